@@ -1,0 +1,1 @@
+//! An octree and a vector kernel that give Rapier its stage contacts

@@ -1,0 +1,119 @@
+//! The things in a level that the rules act on.
+
+use glam::{Quat, Vec3};
+
+use super::{KeyId, MoverId};
+
+/// A point that may ride a mover.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Place {
+    /// In the mover's frame, or the level's.
+    pub at: Vec3,
+    pub mover: Option<MoverId>,
+}
+
+/// An upright cylinder. It holds a ball that is wholly inside its radius, and whose centre is between its
+/// base and its top.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pad {
+    /// The centre of the base.
+    pub place: Place,
+    pub radius: f32,
+    pub height: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Start {
+    /// The lowest point of the ball.
+    pub at: Vec3,
+    /// In radians, anticlockwise seen from above.
+    pub heading: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Goal {
+    pub pad: Pad,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pickup {
+    /// The centre.
+    pub place: Place,
+    pub radius: f32,
+    pub kind: PickupKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PickupKind {
+    /// Counts as this many bananas.
+    Bananas(u32),
+    /// The next ball size up, of 0.5, 1 and 1.5 times the first.
+    Grow,
+    Shrink,
+    /// Adds this many seconds.
+    Clock(u32),
+}
+
+/// An upright post that throws a ball back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bumper {
+    /// The centre of the base.
+    pub place: Place,
+    pub radius: f32,
+    pub height: f32,
+}
+
+/// Flips when a ball enters it, and gives its state to [`Key::running`](super::Key::running) of every key
+/// that can be reached from its `keys`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Switch {
+    pub pad: Pad,
+    pub keys: Vec<KeyId>,
+    pub on: bool,
+    /// Returns to its first state this long after it is flipped, and can't be flipped until then.
+    pub seconds: Option<f32>,
+    pub visible: bool,
+}
+
+/// Moves a ball, keeping its offset from the base and its velocity. The ball must be clear of every
+/// teleporter before one takes it again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Teleporter {
+    pub pad: Pad,
+    pub to: Vec3,
+}
+
+/// A box in which a ball's centre is out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FallZone {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+/// A loose body in the simulation. One that falls out returns to where it began.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prop {
+    pub shape: PropShape,
+    /// The centre.
+    pub at: Vec3,
+    pub rotation: Quat,
+    pub velocity: Vec3,
+    pub material: super::MaterialId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PropShape {
+    Ball { radius: f32 },
+    Crate { size: Vec3 },
+}
+
+/// A point on the floor that the bot rolls through.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Waypoint {
+    pub place: Place,
+    /// The speed to aim for on the way here, in units/s.
+    pub speed: f32,
+    /// The bot holds still at the waypoint before until this one is within this distance of it. That is
+    /// how it boards and leaves a mover.
+    pub wait_within: Option<f32>,
+}

@@ -1,0 +1,1 @@
+//! Frame timings and the DebugWindow, for any Bevy app

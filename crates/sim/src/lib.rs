@@ -1,0 +1,5 @@
+//! The deterministic simulation of tiltlab.
+
+mod frame;
+
+pub use frame::*;
