@@ -3,7 +3,20 @@
 //! Every reader produces the same [`Level`], so nothing after this crate knows where a level came from.
 //! What is built here is part of the simulation: it must come out bit for bit the same on every machine.
 
+mod error;
+mod files;
+pub mod limits;
+mod load;
 mod model;
+mod progress;
+mod reading;
+mod ron;
+mod source;
+mod validate;
 
+pub use error::{LoadError, Position};
 pub use glam;
+pub use load::{Listing, Loaded, bundled, load};
 pub use model::*;
+pub use progress::Progress;
+pub use source::{ContentHash, Source, SourceError};

@@ -1,0 +1,52 @@
+//! What every reader works with.
+
+use std::fmt;
+use std::io::Cursor;
+use std::sync::Arc;
+
+use crate::files::{FileName, Files};
+use crate::limits::{Budget, Limit, MAX_IMAGE_SIDE};
+use crate::{Image, Progress};
+
+/// The part of the progress bar that belongs to the reader. Validation has the rest.
+pub(crate) const READER_SHARE: f32 = 0.8;
+/// More would bury the first, which is usually the cause of the rest.
+const MAX_WARNINGS: usize = 50;
+
+pub(crate) struct Reading<'a, 'f> {
+    pub files: &'a mut Files<'f>,
+    pub budget: Budget,
+    pub warnings: Vec<String>,
+    pub progress: Progress,
+}
+
+impl Reading<'_, '_> {
+    /// Notes something that the author should know, once.
+    pub fn warn(&mut self, file: &FileName, message: impl fmt::Display) {
+        let warning = format!("{file}: {message}");
+        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// `fraction` runs from 0 to 1 over the reader's own work.
+    pub fn report(&self, fraction: f32, doing: &str) {
+        self.progress.report(fraction * READER_SHARE, doing);
+    }
+
+    /// Takes an image file if its header is sound and it fits the limits. Validation decodes the rest.
+    pub fn image(&mut self, bytes: Arc<[u8]>) -> Result<Image, String> {
+        let reader = image::ImageReader::new(Cursor::new(&*bytes)).with_guessed_format();
+        let (width, height) = reader
+            .map_err(image::ImageError::from)
+            .and_then(image::ImageReader::into_dimensions)
+            .map_err(|error| format!("not a readable PNG, JPEG or WebP image: {error}"))?;
+        if width.max(height) > MAX_IMAGE_SIDE {
+            return Err(format!(
+                "the image is {width}x{height} pixels, and the limit is {MAX_IMAGE_SIDE} a side"
+            ));
+        }
+        self.budget.spend(Limit::Pixels, width as usize * height as usize)?;
+        Ok(Image::Encoded(bytes))
+    }
+}
