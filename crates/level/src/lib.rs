@@ -8,6 +8,7 @@ mod files;
 pub mod limits;
 mod load;
 mod model;
+pub mod neverball;
 mod progress;
 mod reading;
 mod ron;
