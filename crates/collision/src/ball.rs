@@ -1,0 +1,289 @@
+//! A ball's contacts: the few planes that keep it out of every triangle within reach.
+//!
+//! The nearest triangle gives a plane. Any triangle that lies behind that plane is *covered*, since the ball
+//! can't get to it without crossing the plane, and gives no contact. The nearest triangle left gives the next
+//! plane, and so on. Seams, T-junctions and the hidden faces between touching solids are all covered by the
+//! floor that the ball rolls on, so none of this needs to know which triangles are neighbours.
+//!
+//! Triangles are taken in order of rank and then of id, so the order in which an index finds them is of no
+//! consequence.
+
+use arrayvec::ArrayVec;
+use rapier3d::math::Vector;
+use wide::f32x4;
+
+use crate::block::Block;
+use crate::kernel::{Closest, nearest};
+use crate::lanes::{LaneSet, Lanes, Vectors, WIDTH, members};
+use crate::probe::Sphere;
+use crate::{IndexKind, Kernel, Method, Surface};
+
+/// The most contacts between one body and one surface.
+pub const MAX_CONTACTS: usize = 12;
+
+/// Faces that differ in height by less than this, in units, are flush.
+const FLUSH: f32 = 5e-4;
+/// A triangle that the ball has yet to reach may stand above a plane by this share of the gap and still be
+/// covered, which spares a gentle curve a plane for every facet.
+const SLACK_PER_GAP: f32 = 0.25;
+/// The limit of that, in radii: how deep a fast ball can be in such a triangle for one tick.
+const MOST_SLACK: f32 = 0.05;
+/// The slack of each successive plane, in radii. Three exact planes hold a ball in any corner. Later ones
+/// cover ever more, so that a snug bowl of fine facets is fenced all round before the planes run out.
+const PLANE_SLACK: [f32; MAX_CONTACTS] =
+    [0., 0., 0., 0.004, 0.008, 0.016, 0.03, 0.06, 0.12, 0.25, 0.25, 0.25];
+/// A long triangle that leaves a plane at less than this slope is taken to lie in it, since rounding tilts
+/// the normal of a small triangle.
+const LEVEL_SLOPE: f32 = 0.005;
+/// Of two triangles that share their nearest edge, the one that faces the ball must come first, to cover the
+/// one that is hidden. This share of how far a triangle looks away is added to its rank.
+const OBLIQUE_PENALTY: f32 = 0.002;
+/// The most triangles looked at one by one, which bounds the cost of a fan of level slivers.
+const MOST_ROUNDS: usize = 64;
+/// Blocks remembered between rounds, on the stack. With more in reach, the index is asked again.
+const REMEMBERED_BLOCKS: usize = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BallContact {
+    /// Of unit length, from the surface to the ball.
+    pub normal: Vector,
+    /// The point of the contact's plane that is nearest the ball.
+    pub point: Vector,
+    /// From that point to the ball's skin. Negative when they overlap.
+    pub gap: f32,
+    pub triangle: u32,
+}
+
+/// A ball's contacts with one surface, the nearest first.
+#[derive(Clone, Debug, Default)]
+pub struct BallContacts {
+    contacts: ArrayVec<BallContact, MAX_CONTACTS>,
+    pub triangles_tested: u32,
+}
+
+impl std::ops::Deref for BallContacts {
+    type Target = [BallContact];
+
+    fn deref(&self) -> &[BallContact] {
+        &self.contacts
+    }
+}
+
+impl Surface {
+    /// The contacts of a ball with what lies within `prediction` of its skin. Never allocates.
+    #[inline]
+    pub fn ball_contacts(
+        &self,
+        centre: Vector,
+        radius: f32,
+        prediction: f32,
+        method: Method,
+    ) -> BallContacts {
+        let mut found = BallContacts::default();
+        if centre.is_finite() {
+            let reach = Sphere { centre, radius: radius + prediction };
+            let fence = Fence { reach, radius, flush: flush_at(centre), found: &mut found };
+            match method.kernel {
+                Kernel::Vector => fence.build::<f32x4>(self, method.index),
+                Kernel::Scalar => fence.build::<f32>(self, method.index),
+            }
+        }
+        found
+    }
+}
+
+/// [`FLUSH`], widened by the rounding of coordinates far from the origin.
+#[inline]
+pub fn flush_at(point: Vector) -> f32 {
+    FLUSH + 2.0 * f32::EPSILON * point.abs().max_element()
+}
+
+/// The triangles of a block that are in reach and not yet covered.
+struct Candidates<'a> {
+    block: &'a Block,
+    ranks: [f32; WIDTH],
+    lanes: LaneSet,
+    over_face: LaneSet,
+}
+
+/// The triangle that gives the next plane.
+struct Next<'a> {
+    /// Its rank's bits above its id: ranks are never negative, so their bits sort as they do.
+    order: u64,
+    /// The least order that has not had its turn.
+    from: u64,
+    triangle: Option<(&'a Block, usize, bool)>,
+}
+
+impl<'a> Next<'a> {
+    fn from(from: u64) -> Self {
+        Self { order: u64::MAX, from, triangle: None }
+    }
+
+    #[inline(always)]
+    fn consider(&mut self, candidates: &Candidates<'a>) {
+        for lane in members(candidates.lanes) {
+            let order =
+                u64::from(candidates.ranks[lane].to_bits()) << 32 | u64::from(candidates.block.ids[lane]);
+            if (self.from..self.order).contains(&order) {
+                self.order = order;
+                self.triangle = Some((candidates.block, lane, candidates.over_face >> lane & 1 == 1));
+            }
+        }
+    }
+}
+
+/// The planes found so far.
+struct Fence<'a> {
+    reach: Sphere,
+    radius: f32,
+    flush: f32,
+    found: &'a mut BallContacts,
+}
+
+impl Fence<'_> {
+    fn build<L: Lanes>(mut self, surface: &Surface, index: IndexKind) {
+        let mut remembered = ArrayVec::<Candidates, REMEMBERED_BLOCKS>::new();
+        let mut remembers_all = false;
+        let mut from = 0;
+        for _ in 0..MOST_ROUNDS {
+            let mut next = Next::from(from);
+            if remembers_all {
+                let newest = self.found.len() - 1;
+                for candidates in remembered.iter_mut().filter(|candidates| candidates.lanes != 0) {
+                    candidates.lanes &= !self.covered::<L>(candidates, newest);
+                    next.consider(candidates);
+                }
+            } else {
+                remembered.clear();
+                remembers_all = true;
+                let mut tested = 0;
+                surface.blocks_near(
+                    index,
+                    &self.reach,
+                    #[inline(always)]
+                    |block| {
+                        tested += block.len();
+                        if let Some(candidates) = self.candidates::<L>(block) {
+                            next.consider(&candidates);
+                            remembers_all &= remembered.try_push(candidates).is_ok();
+                        }
+                    },
+                );
+                self.found.triangles_tested += tested;
+            }
+
+            let Some((block, lane, over_face)) = next.triangle else { return };
+            from = next.order + 1;
+            self.add(block, lane, over_face);
+            if self.found.contacts.is_full() {
+                return;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn candidates<'b, L: Lanes>(&self, block: &'b Block) -> Option<Candidates<'b>> {
+        let mut ranks = [0.0; WIDTH];
+        let mut over_face = 0;
+        let lanes = L::across(
+            #[inline(always)]
+            |first| {
+                let boxes = block.meets::<L>(first, &self.reach);
+                if boxes == 0 {
+                    return 0;
+                }
+                let nearest = nearest::<L>(block, first, Vectors::splat(self.reach.centre));
+                let distance = nearest.distance();
+                // Beside a seam, rounding can put the next triangle's edge nearer than the face underneath.
+                let oblique = (distance - nearest.height.magnitude()).magnitude();
+                let edge_rank = distance + L::splat(self.flush) + oblique * L::splat(OBLIQUE_PENALTY);
+                L::choose(nearest.over_face, distance, edge_rank).store(&mut ranks, first);
+                over_face |= L::set(nearest.over_face) << first;
+                boxes & L::set(distance.at_most(L::splat(self.reach.radius)))
+            },
+        );
+        if lanes == 0 {
+            return None;
+        }
+        let mut candidates = Candidates { block, ranks, lanes, over_face };
+        for plane in 0..self.found.len() {
+            candidates.lanes &= !self.covered::<L>(&candidates, plane);
+        }
+        (candidates.lanes != 0).then_some(candidates)
+    }
+
+    /// How far a triangle at `distance` from the centre may stand above a plane that covers it.
+    #[inline(always)]
+    fn slack<L: Lanes>(&self, plane: usize, distance: L) -> L {
+        let gap = (distance - L::splat(self.radius)).greater(L::splat(0.0));
+        (gap * L::splat(SLACK_PER_GAP)).lesser(L::splat(MOST_SLACK * self.radius))
+            + L::splat(self.flush + PLANE_SLACK[plane] * self.radius)
+    }
+
+    #[inline(always)]
+    fn covered<L: Lanes>(&self, candidates: &Candidates, plane: usize) -> LaneSet {
+        let contact = &self.found[plane];
+        let (normal, point) = (Vectors::<L>::splat(contact.normal), Vectors::splat(contact.point));
+        let ranks = f32x4::from(candidates.ranks);
+        L::across(
+            #[inline(always)]
+            |first| {
+                let [a, b, c] = candidates.block.load_corners::<L>(first);
+                let top = normal.dot(a - point).greater(normal.dot(b - point)).greater(normal.dot(c - point));
+                L::set(top.at_most(self.slack(plane, L::load(&ranks, first))))
+            },
+        )
+    }
+
+    /// Adds the plane of a triangle that no earlier plane covers whole.
+    #[inline(always)]
+    fn add(&mut self, block: &Block, lane: usize, over_face: bool) {
+        let centre = self.reach.centre;
+        let closest = if over_face {
+            Closest::to_plane(block, lane, centre)
+        } else {
+            Closest::new(block, lane, centre)
+        };
+        let plane = if self.found.is_empty() {
+            Some((closest.normal, closest.distance))
+        } else {
+            self.later_plane(&closest, block.triangle(lane))
+        };
+        if let Some((normal, distance)) = plane {
+            self.found.contacts.push(BallContact {
+                normal,
+                point: centre - normal * distance,
+                gap: distance - self.radius,
+                triangle: block.ids[lane],
+            });
+        }
+    }
+
+    /// The normal, and the distance from the centre, of the plane for a triangle after the first.
+    fn later_plane(&self, closest: &Closest, corners: [Vector; 3]) -> Option<(Vector, f32)> {
+        let nearest_point = self.reach.centre - closest.normal * closest.distance;
+        let mut rises_from_a_plane = false;
+        for (plane, contact) in self.found.iter().enumerate() {
+            let slack = self.slack(plane, closest.distance + self.flush);
+            let level = |point: Vector| {
+                contact.normal.dot(point - contact.point)
+                    <= slack + LEVEL_SLOPE * point.distance(nearest_point)
+            };
+            if level(nearest_point) {
+                if corners.into_iter().all(level) {
+                    return None;
+                }
+                rises_from_a_plane = true;
+            }
+        }
+        // The foot of a ramp, or the next facet of a bowl, is an edge that the ball can never touch: it will
+        // meet the face. The face's plane won't do if it passes nearer than anything real, though.
+        let clear = closest.face_distance + self.flush >= self.found[0].gap + self.radius;
+        Some(if rises_from_a_plane && clear && closest.face_normal != Vector::ZERO {
+            (closest.face_normal, closest.face_distance)
+        } else {
+            (closest.normal, closest.distance)
+        })
+    }
+}
