@@ -96,7 +96,9 @@ impl Surface {
                 prediction,
                 &mut manifold,
             )?;
-            let normal = manifold.local_n1;
+            // Parry's iteration leaves its normal a little off the face's, which would steer a sliding crate.
+            let found = manifold.local_n1;
+            let normal = if found.dot(face_normal) > SAME_NORMAL { face_normal } else { found };
             let touches = manifold.points.iter().filter(|point| point.dist <= prediction);
             let touches = touches.map(|point| Touch {
                 on_surface: point.local_p1,

@@ -1,0 +1,6 @@
+mod agreement;
+mod allocation;
+mod crates;
+mod octree;
+mod rolling;
+mod scenes;
