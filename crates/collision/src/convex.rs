@@ -75,15 +75,18 @@ impl Surface {
             if face_normal == Vector::ZERO || -reach_past(face_normal, a) > prediction {
                 continue;
             }
-            let covering = patches.iter().position(|patch| {
-                patch
-                    .cover
-                    .is_some_and(|on| corners.iter().all(|&corner| patch.normal.dot(corner - on) <= flush))
-            });
             let agrees = |patch: &Patch, normal: Vector| patch.normal.dot(normal) > SAME_NORMAL;
-            if covering.is_some_and(|at| !agrees(&patches[at], face_normal)) {
+            let covering = patches.iter().find_map(|patch| {
+                let on = patch.cover?;
+                let top =
+                    corners.map(|corner| patch.normal.dot(corner - on)).into_iter().fold(f32::MIN, f32::max);
+                (top <= flush).then_some((patch, top))
+            });
+            // A covered triangle still widens the patch that it lies in.
+            if covering.is_some_and(|(patch, top)| top < -flush || !agrees(patch, face_normal)) {
                 continue;
             }
+            let covered = covering.is_some();
 
             manifold.clear();
             let face = Triangle::new(a, b, c);
@@ -107,7 +110,7 @@ impl Surface {
             });
             if let Some(patch) = patches.iter_mut().find(|patch| agrees(patch, normal)) {
                 patch.touches.extend(touches);
-            } else if covering.is_none() && !patches.is_full() {
+            } else if !covered && !patches.is_full() {
                 let touches: Vec<_> = touches.collect();
                 let Some(&Touch { on_surface, .. }) = touches.first() else { continue };
                 let in_front = reach_past(normal, on_surface) <= MOST_OVERHANG * shape.ccd_thickness();

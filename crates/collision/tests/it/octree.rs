@@ -36,7 +36,7 @@ fn a_floor_is_split_in_four_and_a_cloud_in_eight() {
 #[test]
 fn each_rule_stops_the_splitting() {
     let (floor, usual) = (floor(64, 32.0), Tuning::for_ball(RADIUS));
-    assert_eq!(depth(&floor, Tuning { min_gain: -1.0, ..usual }), 5);
+    assert_eq!(depth(&floor, Tuning { min_gain: f32::MIN, ..usual }), 5);
     assert_eq!(depth(&floor, usual), 4);
     assert_eq!(depth(&floor, Tuning { leaf_triangles: 512, ..usual }), 2);
     assert_eq!(depth(&floor, Tuning { max_depth: 1, ..usual }), 1);
