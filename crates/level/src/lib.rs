@@ -5,6 +5,7 @@
 
 mod error;
 mod files;
+mod gltf;
 pub mod limits;
 mod load;
 mod model;

@@ -16,7 +16,12 @@ static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../levels");
 type Reader = fn(&mut Reading, &FileName) -> Result<Level, LoadError>;
 
 /// By file extension.
-const READERS: &[(&str, Reader)] = &[("ron", crate::ron::read), ("sol", crate::neverball::read)];
+const READERS: &[(&str, Reader)] = &[
+    ("ron", crate::ron::read),
+    ("glb", crate::gltf::read),
+    ("gltf", crate::gltf::read),
+    ("sol", crate::neverball::read),
+];
 
 #[derive(Clone, Debug)]
 pub struct Loaded {

@@ -12,10 +12,11 @@ pub use install::{Set, installed_sets, sets_in};
 use self::look::Painter;
 use self::paths::Paths;
 use self::sol::Sol;
+use crate::LoadError;
 use crate::files::FileName;
 use crate::limits::Limit;
+use crate::model::*;
 use crate::reading::Reading;
-use crate::*;
 
 /// In units, as are the heights that follow.
 const ITEM_RADIUS: f32 = 0.15;
