@@ -9,7 +9,7 @@ use gltf::json::{self, Index};
 use super::document::{Document, get, size, valid};
 
 /// Keyframes and sparse indices that one file may have scanned. An accessor can be shared any number of
-/// times, so the size of the file does not bound this. It is about a second's work.
+/// times, so the size of the file does not bound this.
 const MAX_SCANNED: usize = 100_000_000;
 
 pub struct Accessors<'a> {

@@ -14,7 +14,7 @@ const FALL: f32 = 5.0;
 const CANDIDATES: usize = 128;
 /// The rise across a ball's radius, in radii, up to which a floor counts as level.
 const LEVEL: f32 = 0.1;
-/// Tests of a point against a triangle, about a second's worth. Past it, markers stay where they were put.
+/// Tests of a point against a triangle, which could be markers times triangles. Past it, markers stay where they were put.
 const MAX_TESTS: usize = 200_000_000;
 
 /// A point on a solid, when the level begins.

@@ -12,6 +12,7 @@ mod tracks;
 mod tree;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::str::FromStr;
 
 use serde_json::Value;
@@ -46,7 +47,7 @@ struct Import<'i, 'a, 'f> {
     tree: Tree,
     channels: Channels<'i>,
     materials: material::Materials,
-    meshes: BTreeMap<usize, Parts>,
+    meshes: BTreeMap<usize, Rc<Parts>>,
     /// Nodes so far.
     visited: usize,
     level: Level,

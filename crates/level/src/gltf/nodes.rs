@@ -1,6 +1,7 @@
 //! The walk through a scene, which turns nodes into objects and markers.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index, Node};
@@ -38,8 +39,12 @@ pub struct Transform {
     pub scale: Vec3,
 }
 
-/// The primitives of one glTF mesh, which every node that shows it shares.
-pub type Parts = Vec<(MeshId, MaterialId)>;
+/// One glTF mesh, which every node that shows it shares.
+pub struct Parts {
+    primitives: Vec<(MeshId, MaterialId)>,
+    /// What the mesh's own name asks for.
+    presence: Option<Presence>,
+}
 
 #[derive(Deserialize)]
 struct Instancing {
@@ -97,12 +102,11 @@ impl Import<'_, '_, '_> {
         }
         let asked = names::presence(&node.name);
         if let Some(mesh) = node.mesh {
-            let stored = get("mesh", &self.document.root.meshes, mesh).map_err(at_node)?;
-            let presence = asked.or(names::presence(&stored.name)).unwrap_or(inherited);
             if node.skin.is_some() {
                 self.warn(format!("{name} is bent by an armature, and stays in its rest pose"));
             }
-            let parts = self.parts(mesh, stored).map_err(at_node)?;
+            let parts = self.parts(mesh).map_err(at_node)?;
+            let presence = asked.or(parts.presence).unwrap_or(inherited);
             self.place_instances(node, &parts, frame, presence).map_err(at_node)?;
         }
         node.children
@@ -154,24 +158,26 @@ impl Import<'_, '_, '_> {
         Ok(())
     }
 
-    fn parts(&mut self, index: Index<json::Mesh>, stored: &json::Mesh) -> Result<Parts, String> {
+    fn parts(&mut self, index: Index<json::Mesh>) -> Result<Rc<Parts>, String> {
         if let Some(parts) = self.meshes.get(&index.value()) {
             return Ok(parts.clone());
         }
         self.reading.report(self.visited as f32 / (self.tree.wanted.len() + 1) as f32, "Reading the meshes");
+        let stored = get("mesh", &self.document.root.meshes, index)?;
         let name = label("mesh", &stored.name, index);
-        let mut parts = Parts::new();
+        let mut primitives = Vec::new();
         for primitive in &stored.primitives {
             let (material, mapping) = self.material(primitive.material)?;
             let mesh = primitive::read(primitive, mapping, &self.accessors, &mut self.reading.budget);
             match mesh.map_err(|cause| format!("{name}: {cause}"))? {
-                Some(mesh) => parts.push((MeshId::push(&mut self.level.meshes, mesh), material)),
+                Some(mesh) => primitives.push((MeshId::push(&mut self.level.meshes, mesh), material)),
                 None => self.warn(format!("{name} has points or lines, which are left out")),
             }
         }
         if stored.weights.iter().flatten().any(|&weight| weight != 0.0) {
             self.warn(format!("{name} has shape keys, which are left out"));
         }
+        let parts = Rc::new(Parts { primitives, presence: names::presence(&stored.name) });
         self.meshes.insert(index.value(), parts.clone());
         Ok(parts)
     }
@@ -196,7 +202,7 @@ impl Import<'_, '_, '_> {
         };
         let columns = [open("TRANSLATION", 3)?, open("ROTATION", 4)?, open("SCALE", 3)?];
         let count = columns.iter().flatten().map(|column| column.count).min().unwrap_or(0);
-        Limit::Objects.check(count.saturating_mul(parts.len().max(1)))?;
+        Limit::Objects.check(count.saturating_mul(parts.primitives.len().max(1)))?;
         for instance in 0..count {
             let value =
                 |column: usize, absent| columns[column].as_ref().map_or(Ok(absent), |it| it.vector(instance));
@@ -216,12 +222,12 @@ impl Import<'_, '_, '_> {
         Frame { transform, mover, .. }: Frame,
         presence: Presence,
     ) -> Result<(), String> {
-        self.reading.budget.spend(Limit::Objects, parts.len())?;
+        self.reading.budget.spend(Limit::Objects, parts.primitives.len())?;
         // A scale of zero is how exporters hide things.
         if transform.matrix3.determinant() == 0.0 {
             return Ok(());
         }
-        for &(mesh, material) in parts {
+        for &(mesh, material) in &parts.primitives {
             self.reading.budget.spend(Limit::Triangles, self.level.meshes[mesh].triangles.len())?;
             let material = Some(material).filter(|_| presence != Presence::SolidOnly);
             self.level.objects.push(Object {

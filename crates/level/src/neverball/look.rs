@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::install::Search;
 use super::sol::{self, Flag};
 use crate::files::FileName;
+use crate::limits::Limit;
 use crate::reading::Reading;
 use crate::{Alpha, Image, ImageId, Level, LoadError, Material, Sky, Texture, Wrap};
 
@@ -72,6 +73,8 @@ impl<'r, 'a, 'f> Painter<'r, 'a, 'f> {
 
     /// The first of `files` that exists. Each is named from a data folder, in the level's source too.
     fn find(&mut self, what: &str, files: &[String]) -> Result<Option<(FileName, Image)>, LoadError> {
+        // Looking costs time whether or not anything is found.
+        self.reading.budget.spend(Limit::Files, files.len()).map_err(|cause| self.file.error(cause))?;
         for file in files {
             let name = FileName::new(file);
             if let Some(bytes) = self.reading.files.find(&name, |level| self.search.places(level, file))? {

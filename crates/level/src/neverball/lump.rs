@@ -12,7 +12,7 @@ use crate::Mesh;
 
 /// In units. Neverball's compiler merges vertices and planes, which leaves them up to about this far apart.
 const WELD: f32 = 0.002;
-/// Point tests for a whole level, which is about a second. The packaged levels need under a fiftieth of it.
+/// Point tests for a whole level: about forty times what the most intricate packaged level needs.
 const MAX_WORK: usize = 400_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
