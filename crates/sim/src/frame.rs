@@ -36,8 +36,9 @@ pub enum Phase {
 }
 
 /// How a player's run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Outcome {
     Goal,
     Fall,
@@ -71,7 +72,9 @@ pub struct PlayerFrame {
 }
 
 /// Players are indices into [`Frame::players`], and the rest into the level's tables.
-#[derive(Clone, Copy, Debug, PartialEq)]
+///
+/// Replays store an event by its place in this list, so a new one goes at the end.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Event {
     Go,
     Pickup {

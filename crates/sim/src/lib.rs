@@ -1,5 +1,47 @@
 //! The deterministic simulation of tiltlab.
+//!
+//! A [`Stage`] is a level made ready to collide with. [`Simulation::step`] advances it by one tick, and gives
+//! the same bits on every machine. Play, replays, bots and benchmarks all call it; drawing reads [`Frame`]s.
 
+mod bot;
+mod camera;
+mod contacts;
+mod elements;
 mod frame;
+mod hash;
+mod input;
+mod movers;
+mod player;
+mod replay;
+mod simulation;
+mod spawn;
+mod stage;
+mod sweep;
+mod world;
 
+pub use bot::{Bot, solve};
 pub use frame::*;
+pub use hash::StateHash;
+pub use input::Input;
+pub use rapier3d::math::Pose;
+pub use replay::{Playback, Recorder, Replay, ReplayError, ReplayFault, VerifyError};
+pub use simulation::{Setup, Simulation, Snapshot};
+pub use stage::{RayHit, Stage};
+pub use tiltlab_collision::{Cell, CollisionDiagnostics, IndexKind, Kernel, Method};
+
+/// Goes up whenever the same level and inputs can give a different state. Replays and records from another
+/// version still play, but can't be verified or compared.
+pub const PHYSICS_VERSION: u32 = 1;
+pub const TICK_HZ: u32 = 60;
+/// A second and a half to see the floor and lean into the start.
+pub const READY_TICKS: u32 = 90;
+pub const MAX_PLAYERS: usize = 8;
+/// In units/s. Nothing loose goes faster.
+pub const SPEED_CAP: f32 = 100.0;
+
+/// In seconds.
+const TICK: f32 = 1.0 / TICK_HZ as f32;
+
+fn ticks_in(seconds: f32) -> u32 {
+    (seconds * TICK_HZ as f32).round() as u32
+}

@@ -1,0 +1,174 @@
+//! A player's contacts: changed on their way into Rapier's solver, and read when they come out.
+//!
+//! A player's collider wears a contact skin as thick as the distance that it can close in a substep. That makes
+//! Rapier look so far ahead for this collider alone, whatever is moving. The hook takes the skin off again, and
+//! what is left is a speculative contact, which lets the ball close the gap and no more.
+
+use glam::Vec3;
+use rapier3d::prelude::*;
+use tiltlab_level::{MoverId, Physics};
+
+use crate::player::Player;
+
+/// In ball radii. Two pieces of the stage that are level to within this make one floor.
+const FLUSH: f32 = 0.01;
+/// In ball radii. A ball this close to something is on it.
+const NEAR: f32 = 0.02;
+/// The cosine above which two normals are the same, but for rounding.
+const SAME_NORMAL: f32 = 0.999_999;
+/// The user data of a manifold whose normal was borrowed from another.
+const LEVELLED: u32 = 1;
+
+/// What a collider is. It is kept in the collider's user data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Surface(Option<MoverId>),
+    Bumper(u32),
+    Player(u8),
+    Prop,
+}
+
+impl Part {
+    pub fn to_user_data(self) -> u128 {
+        let (kind, index): (u128, u32) = match self {
+            Self::Surface(None) => (0, 0),
+            Self::Surface(Some(mover)) => (1, mover.0),
+            Self::Bumper(bumper) => (2, bumper),
+            Self::Player(player) => (3, player.into()),
+            Self::Prop => (4, 0),
+        };
+        kind << 32 | u128::from(index)
+    }
+
+    pub fn of(collider: &Collider) -> Self {
+        let index = collider.user_data as u32;
+        match collider.user_data >> 32 {
+            0 => Self::Surface(None),
+            1 => Self::Surface(Some(MoverId(index))),
+            2 => Self::Bumper(index),
+            3 => Self::Player(index as u8),
+            _ => Self::Prop,
+        }
+    }
+
+    /// Whether nothing can push it aside.
+    pub fn is_stage(self) -> bool {
+        matches!(self, Self::Surface(_) | Self::Bumper(_))
+    }
+}
+
+/// Something that a ball is on or near, at the end of a substep.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Touch {
+    pub part: Part,
+    pub point: Vec3,
+    /// Toward the ball.
+    pub normal: Vec3,
+    /// Of the thing touched, at the point.
+    pub velocity: Vec3,
+    /// Negative if the ball is pressed in.
+    pub gap: f32,
+    /// How much the gap shrank in the substep.
+    pub closed: f32,
+    pub impulse: f32,
+    levelled: bool,
+}
+
+/// The hook for one substep.
+pub(crate) struct PlayerContacts<'a> {
+    pub players: &'a [Player],
+    pub physics: &'a Physics,
+    pub dt: f32,
+}
+
+impl PhysicsHooks for PlayerContacts<'_> {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let (bodies, colliders) = (context.bodies, context.colliders);
+        let pair = [&colliders[context.collider1], &colliders[context.collider2]];
+        let (player, other, toward_ball) = match pair.map(Part::of) {
+            [Part::Player(player), _] => (&self.players[usize::from(player)], pair[1], -1.0),
+            [_, Part::Player(player)] => (&self.players[usize::from(player)], pair[0], 1.0),
+            _ => return,
+        };
+        // A ball meets a manifold at one point.
+        let Some(manifold) = context.rigid_mut() else { return };
+        let Some(contact) = manifold.solver_contacts.first_mut() else { return };
+        contact.dist += pair[0].contact_skin() + pair[1].contact_skin();
+
+        let mut normal = *manifold.normal * toward_ball;
+        let point = player.position - normal * (player.radius + contact.dist);
+        let velocity = velocity_at(bodies, other, point);
+        *manifold.user_data = 0;
+        if let Some(floor) = self.floor_covering(player, Part::of(other), point, velocity)
+            && floor.dot(normal) < SAME_NORMAL
+        {
+            normal = floor;
+            contact.dist = (player.position - point).dot(floor) - player.radius;
+            *manifold.normal = floor * toward_ball;
+            *manifold.user_data = LEVELLED;
+        }
+
+        // Rapier's restitution has no threshold, so each contact gets the one that gives the right rebound.
+        let impact = (velocity - player.velocity).dot(normal);
+        let excess = impact - self.physics.bounce_threshold;
+        *manifold.restitution = if excess > 0.0 { self.physics.bounce * excess / impact } else { 0.0 };
+    }
+}
+
+impl PlayerContacts<'_> {
+    /// The normal of a floor that the ball is on, if `point` of another surface stays in or under its plane.
+    ///
+    /// Such a point is the edge of a flush platform, or hidden. Left alone, its leaning normal would kick the ball
+    /// up. Seams within one surface are removed where the contacts are made.
+    fn floor_covering(&self, player: &Player, part: Part, point: Vec3, velocity: Vec3) -> Option<Vec3> {
+        let is_surface = |part| matches!(part, Part::Surface(_));
+        let covers = |floor: &&Touch| {
+            let height = (point - floor.point).dot(floor.normal);
+            let rise = (velocity - floor.velocity).dot(floor.normal) * self.dt;
+            let staying = (player.velocity - floor.velocity).dot(floor.normal).abs() * self.dt;
+            height.max(height + rise) < FLUSH * player.radius && staying < NEAR * player.radius
+        };
+        let floors = player.touches.iter().filter(|floor| is_surface(floor.part) && !floor.levelled);
+        floors.filter(|floor| is_surface(part) && floor.part != part).find(covers).map(|floor| floor.normal)
+    }
+}
+
+/// What a ball is on or near, after a substep of `dt` in which it moved from `from` to where `player` is.
+pub(crate) fn touches(
+    (narrow_phase, bodies, colliders): (&NarrowPhase, &RigidBodySet, &ColliderSet),
+    ball: ColliderHandle,
+    player: &Player,
+    from: Vec3,
+    dt: f32,
+) -> Vec<Touch> {
+    let mut touches = Vec::new();
+    for pair in narrow_phase.contact_pairs_with(ball) {
+        let (other, toward_ball) =
+            if pair.collider1 == ball { (pair.collider2, -1.0) } else { (pair.collider1, 1.0) };
+        for manifold in pair.solver_manifolds() {
+            let Some(contact) = manifold.data.solver_contacts.first() else { continue };
+            let normal = manifold.data.normal * toward_ball;
+            let point = from - normal * (player.radius + contact.dist);
+            let velocity = velocity_at(bodies, &colliders[other], point);
+            let closed = (velocity * dt - (player.position - from)).dot(normal);
+            let touch = Touch {
+                part: Part::of(&colliders[other]),
+                point: point + velocity * dt,
+                normal,
+                velocity,
+                gap: contact.dist - closed,
+                closed,
+                impulse: manifold.points[contact.contact_indices()[0] as usize].data.impulse,
+                levelled: manifold.data.user_data == LEVELLED,
+            };
+            if touch.impulse > 0.0 || touch.gap < NEAR * player.radius {
+                touches.push(touch);
+            }
+        }
+    }
+    touches
+}
+
+fn velocity_at(bodies: &RigidBodySet, collider: &Collider, point: Vec3) -> Vec3 {
+    collider.parent().map_or(Vec3::ZERO, |body| bodies[body].velocity_at_point(point))
+}

@@ -1,0 +1,442 @@
+//! The Rapier world: its bodies, and how they get through a tick.
+//!
+//! Rapier's own continuous collision holds targets still at their end pose, so a fast platform can skip a slow
+//! ball. Instead a tick is cut into substeps so short that no player's centre can reach a triangle in one.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
+use rapier3d::prelude::*;
+use tiltlab_collision::Surface;
+use tiltlab_level::{Level, MoverId, Prop, PropShape};
+
+use crate::contacts::{self, Part, PlayerContacts};
+use crate::movers::{Motion, Movers};
+use crate::player::Player;
+use crate::{BodyFrame, Event, SPEED_CAP, Stage, TICK, sweep};
+
+/// In radii: the most that a player and the stage close on each other in a substep.
+const STRIDE: f32 = 0.5;
+/// Enough for a shrunken ball of radius 0.25 and a mover that meet head on, both at the speed cap. Past it the
+/// contacts still reach as far as a substep goes.
+const MAX_SUBSTEPS: u32 = 64;
+/// The most that props alone can ask for, since there may be thousands of them.
+const MAX_PROP_SUBSTEPS: f32 = 8.0;
+/// In radii. A ball driven this far into the stage is crushed. With a stride more it is still short of its centre.
+const CRUSH_DEPTH: f32 = 0.35;
+/// A bumper throws from its side: a ball can rest where the normal is nearer to its axis than this cosine.
+const BUMPER_TOP: f32 = 0.9;
+/// With more props than this the solver makes fewer passes: a crowd hides the difference, and pays for each.
+const CROWD: usize = 256;
+/// The mass of a loose ball as large as a player's, whose mass is 1.
+const PROP_MASS: f32 = 0.4;
+
+/// Gives Rapier a shape for a surface. The game uses the surface itself, and the benchmark a stock mesh.
+pub(crate) type ShapeOf = dyn Fn(&Surface) -> SharedShape + Send + Sync;
+
+/// All of Rapier's state. A clone is a snapshot, and shares the shapes.
+#[derive(Clone)]
+pub(crate) struct World {
+    pub parameters: IntegrationParameters,
+    pub bodies: RigidBodySet,
+    pub colliders: ColliderSet,
+    pub narrow_phase: NarrowPhase,
+    broad_phase: BroadPhaseBvh,
+    islands: IslandManager,
+    balls: Vec<(RigidBodyHandle, ColliderHandle)>,
+    /// Each with whether it was put back at its start in this tick.
+    props: Vec<(RigidBodyHandle, bool)>,
+    /// A mover has a body only while something loose is near it, so the rest cost Rapier nothing.
+    movers: Vec<Option<RigidBodyHandle>>,
+}
+
+/// What Rapier works in or demands, none of which is state.
+#[derive(Default)]
+pub(crate) struct Solver {
+    pipeline: PhysicsPipeline,
+    impulse_joints: ImpulseJointSet,
+    multibody_joints: MultibodyJointSet,
+    soft_bodies: SoftBodySet,
+    ccd: CCDSolver,
+}
+
+/// The shape of each piece of a stage, made once.
+pub(crate) struct Shapes {
+    fixed: Option<SharedShape>,
+    movers: Vec<Option<SharedShape>>,
+}
+
+impl Shapes {
+    pub fn new(stage: &Stage, shape_of: &ShapeOf) -> Self {
+        let shape = |mover| stage.piece(mover).surface.as_ref().map(shape_of);
+        let movers = (0..stage.level().movers.len() as u32).map(|index| shape(Some(MoverId(index))));
+        Self { fixed: shape(None), movers: movers.collect() }
+    }
+}
+
+/// How fast the movers go where it matters, in this tick.
+#[derive(Default)]
+struct Traffic {
+    /// For each player, in units/s.
+    near_players: Vec<f32>,
+    /// The substeps that keep movers from passing through props.
+    prop_substeps: f32,
+}
+
+pub(crate) fn parameters(level: &Level) -> IntegrationParameters {
+    let stock = IntegrationParameters::default();
+    let crowded = level.props.len() > CROWD;
+    IntegrationParameters {
+        max_ccd_substeps: 0,
+        contact_recycling: false,
+        // A ball sinks as far into a mover as into the floor beside it.
+        contact_softness: stock.static_contact_softness,
+        normalized_max_corrective_velocity: 10.0,
+        num_solver_iterations: if crowded { 2 } else { 4 },
+        num_internal_pgs_iterations: if crowded { 1 } else { 4 },
+        ..stock
+    }
+}
+
+impl World {
+    pub fn new(
+        stage: &Stage,
+        shapes: &Shapes,
+        players: &[Player],
+        parameters: IntegrationParameters,
+        narrow_phase: NarrowPhase,
+    ) -> Self {
+        let level = stage.level();
+        let mut world = Self {
+            parameters,
+            bodies: RigidBodySet::new(),
+            colliders: ColliderSet::new(),
+            narrow_phase,
+            broad_phase: BroadPhaseBvh::new(),
+            islands: IslandManager::new(),
+            balls: Vec::new(),
+            props: Vec::new(),
+            movers: vec![None; level.movers.len()],
+        };
+        world.insert(RigidBodyBuilder::fixed(), piece_colliders(stage, None, &shapes.fixed));
+        for (index, player) in (0..).zip(players) {
+            let body = RigidBodyBuilder::dynamic().translation(player.position);
+            let collider = ColliderBuilder::ball(player.radius)
+                .mass(1.0)
+                .friction(0.0)
+                .friction_combine_rule(CoefficientCombineRule::Min)
+                .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS)
+                .user_data(Part::Player(index).to_user_data());
+            let body = world.insert(body.lock_rotations().gravity_scale(0.0).can_sleep(false), [collider]);
+            world.balls.push((body, world.bodies[body].colliders()[0]));
+        }
+        for prop in &level.props {
+            let (body, collider) = prop_body(prop, level);
+            let body = world.insert(body, [collider]);
+            world.props.push((body, false));
+        }
+        world
+    }
+
+    fn insert(
+        &mut self,
+        body: RigidBodyBuilder,
+        colliders: impl IntoIterator<Item = ColliderBuilder>,
+    ) -> RigidBodyHandle {
+        let body = self.bodies.insert(body);
+        for collider in colliders {
+            self.colliders.insert_with_parent(collider, body, &mut self.bodies);
+        }
+        body
+    }
+
+    /// Moves the playing balls and the props through a tick, in which the movers make their `motions`.
+    pub fn advance(
+        &mut self,
+        solver: &mut Solver,
+        (stage, shapes): (&Stage, &Shapes),
+        movers: &Movers,
+        players: &mut [Player],
+        events: &mut Vec<Event>,
+    ) {
+        let level = stage.level();
+        let traffic = self.place_movers(solver, stage, shapes, movers, players);
+
+        let mut left = TICK;
+        for budget in (1..=MAX_SUBSTEPS).rev() {
+            // Planned afresh each time, as a collision may have changed the speeds.
+            let (mut speed, mut radius) = (0.0_f32, f32::MAX);
+            for (player, movers) in players.iter().zip(&traffic.near_players).filter(|(p, _)| in_world(p)) {
+                speed = speed.max(player.velocity.length() + level.physics.gravity * TICK + movers);
+                radius = radius.min(player.radius);
+            }
+            let wanted = (speed * left / (STRIDE * radius)).max(traffic.prop_substeps * (left / TICK) - 0.01);
+            let count = (wanted.ceil() as u32).clamp(1, budget);
+            self.parameters.dt = left / count as f32;
+            left -= self.parameters.dt;
+
+            self.place_balls(level, players, speed * self.parameters.dt);
+            self.solve(solver, level, players);
+            for (index, player) in (0..).zip(players.iter_mut()).filter(|(_, player)| in_world(player)) {
+                self.read_ball(index, player, 1.0 - left / TICK);
+                react(index, player, level, movers, traffic.near_players[usize::from(index)] > 0.0, events);
+            }
+            if count == 1 {
+                break;
+            }
+        }
+        self.tend_props(level);
+    }
+
+    /// Gives a body to each mover that something loose could meet, and sets it going.
+    fn place_movers(
+        &mut self,
+        solver: &mut Solver,
+        stage: &Stage,
+        shapes: &Shapes,
+        movers: &Movers,
+        players: &mut [Player],
+    ) -> Traffic {
+        let mut traffic = Traffic { near_players: vec![0.0; players.len()], prop_substeps: 0.0 };
+        if self.movers.is_empty() {
+            return traffic;
+        }
+        let props = self.prop_reach(stage.level());
+        for (index, motion) in movers.motions.iter().enumerate() {
+            let mover = Some(MoverId(index as u32));
+            let piece = stage.piece(mover);
+            let Some(swept) = piece.bounds.map(|bounds| motion.sweep(&bounds)) else { continue };
+            let top_speed = |reach: &Aabb| swept.intersection(reach).map(|both| motion.top_speed_in(&both));
+
+            let mut wanted = false;
+            for (player, speed) in
+                players.iter_mut().zip(&mut traffic.near_players).filter(|(p, _)| in_world(p))
+            {
+                let Some(top_speed) = top_speed(&reach(player.position, player.radius)) else { continue };
+                wanted = true;
+                *speed = speed.max(top_speed);
+                // Triangles have two sides, so nothing else would notice a ball that a solid has landed on.
+                if (motion.jumped || player.jumped || top_speed > 2.0 * SPEED_CAP)
+                    && let Some(surface) = &piece.surface
+                {
+                    player.crushed |=
+                        sweep::encloses(surface, motion.from.inverse_transform_point(player.position));
+                }
+            }
+            if let Some((reach, thinnest)) = &props
+                && let Some(top_speed) = top_speed(reach)
+            {
+                wanted = true;
+                traffic.prop_substeps = traffic.prop_substeps.max(top_speed * TICK / thinnest);
+            }
+
+            if wanted {
+                let body = self.movers[index].unwrap_or_else(|| {
+                    let body = RigidBodyBuilder::kinematic_velocity_based().allow_fast_rotation(true);
+                    self.insert(body.pose(motion.from), piece_colliders(stage, mover, &shapes.movers[index]))
+                });
+                self.movers[index] = Some(body);
+                self.drive(body, motion);
+            } else if let Some(body) = self.movers[index].take() {
+                let Solver { impulse_joints, multibody_joints, soft_bodies, .. } = solver;
+                let (islands, colliders) = (&mut self.islands, &mut self.colliders);
+                self.bodies.remove(
+                    body,
+                    islands,
+                    colliders,
+                    impulse_joints,
+                    multibody_joints,
+                    soft_bodies,
+                    true,
+                );
+            }
+        }
+        traffic.prop_substeps = traffic.prop_substeps.ceil().min(MAX_PROP_SUBSTEPS);
+        traffic
+    }
+
+    fn drive(&mut self, body: RigidBodyHandle, motion: &Motion) {
+        // Touching a body wakes all that lies on it.
+        if motion.is_still() && !motion.jumped && !self.bodies[body].is_moving() {
+            return;
+        }
+        let body = &mut self.bodies[body];
+        body.set_position(motion.from, true);
+        body.set_linvel(motion.velocity.linear, true);
+        body.set_angvel(motion.velocity.angular, true);
+    }
+
+    /// A box round all that the props could touch in a tick, and the least half-thickness among them.
+    fn prop_reach(&self, level: &Level) -> Option<(Aabb, f32)> {
+        let each = self.props.iter().zip(&level.props).map(|(&(body, _), prop)| {
+            let half = match prop.shape {
+                PropShape::Ball { radius } => Vec3::splat(radius),
+                PropShape::Crate { size } => size / 2.0,
+            };
+            (reach(self.bodies[body].translation(), half.max_element()), half.min_element())
+        });
+        each.reduce(|all, one| (all.0.merged(&one.0), all.1.min(one.1)))
+    }
+
+    /// Hands the balls to Rapier, to look `stride` ahead.
+    fn place_balls(&mut self, level: &Level, players: &[Player], stride: f32) {
+        for (player, &(body, collider)) in players.iter().zip(&self.balls) {
+            if self.bodies[body].is_enabled() != in_world(player) {
+                self.bodies[body].set_enabled(in_world(player));
+            }
+            if !in_world(player) {
+                continue;
+            }
+            let body = &mut self.bodies[body];
+            body.set_translation(player.position, true);
+            body.set_linvel(player.velocity, true);
+            body.reset_forces(true);
+            body.add_force(player.gravity(&level.physics), true);
+
+            let collider = &mut self.colliders[collider];
+            if collider.shape().as_ball().is_some_and(|ball| ball.radius != player.radius) {
+                collider.set_shape(SharedShape::ball(player.radius));
+            }
+            collider.set_contact_skin(stride);
+            // A new skin alone doesn't make the broad phase look again.
+            collider.set_translation(player.position);
+        }
+    }
+
+    fn solve(&mut self, solver: &mut Solver, level: &Level, players: &[Player]) {
+        solver.pipeline.step(
+            Vec3::NEG_Y * level.physics.gravity,
+            &self.parameters,
+            &mut self.islands,
+            &mut self.broad_phase,
+            &mut self.narrow_phase,
+            &mut self.bodies,
+            &mut self.colliders,
+            &mut solver.impulse_joints,
+            &mut solver.multibody_joints,
+            &mut solver.soft_bodies,
+            &mut solver.ccd,
+            &PlayerContacts { players, physics: &level.physics, dt: self.parameters.dt },
+            &(),
+        );
+    }
+
+    fn read_ball(&self, index: u8, player: &mut Player, share: f32) {
+        let (body, collider) = self.balls[usize::from(index)];
+        let from = std::mem::replace(&mut player.position, self.bodies[body].translation());
+        player.velocity = self.bodies[body].linvel().clamp_length_max(SPEED_CAP);
+        player.path.push((share, player.position));
+        let sets = (&self.narrow_phase, &self.bodies, &self.colliders);
+        player.touches = contacts::touches(sets, collider, player, from, self.parameters.dt);
+    }
+
+    /// Returns fallen props to their starts, and holds the rest to the speed cap.
+    fn tend_props(&mut self, level: &Level) {
+        for ((handle, jumped), prop) in self.props.iter_mut().zip(&level.props) {
+            let (at, velocity) = (self.bodies[*handle].translation(), self.bodies[*handle].linvel());
+            *jumped = sweep::falls_out(level, at - velocity * TICK, at);
+            if *jumped {
+                let body = &mut self.bodies[*handle];
+                body.set_position(Pose::from_parts(prop.at, prop.rotation), true);
+                body.set_linvel(prop.velocity, true);
+                body.set_angvel(Vec3::ZERO, true);
+            } else if velocity.length_squared() > SPEED_CAP * SPEED_CAP {
+                self.bodies[*handle].set_linvel(velocity.clamp_length_max(SPEED_CAP), true);
+            }
+        }
+    }
+
+    pub fn props(&self) -> impl Iterator<Item = &RigidBody> {
+        self.props.iter().map(|&(body, _)| &self.bodies[body])
+    }
+
+    pub fn prop_frames(&self) -> impl Iterator<Item = BodyFrame> {
+        self.props.iter().map(|&(body, jumped)| BodyFrame { pose: *self.bodies[body].position(), jumped })
+    }
+}
+
+/// What a ball's touches in the last substep do to it.
+fn react(
+    index: u8,
+    player: &mut Player,
+    level: &Level,
+    movers: &Movers,
+    in_traffic: bool,
+    events: &mut Vec<Event>,
+) {
+    for at in 0..player.touches.len() {
+        let touch = player.touches[at];
+        let driven_in =
+            touch.part.is_stage() && touch.gap < -CRUSH_DEPTH * player.radius && touch.closed > 0.0;
+        player.crushed |= in_traffic && driven_in;
+        if touch.impulse <= 0.0 {
+            continue;
+        }
+        if let Part::Bumper(bumper) = touch.part {
+            let motion = movers.motion(level.bumpers[bumper as usize].place.mover);
+            let axis = motion.map_or(Vec3::Y, |motion| motion.to.rotation * Vec3::Y);
+            if touch.normal.dot(axis).abs() < BUMPER_TOP {
+                player.kick(&touch, &level.physics);
+                let event = Event::Bumper { player: index, bumper };
+                events.extend(Some(event).filter(|event| !events.contains(event)));
+                continue;
+            }
+        }
+        // The stage outranks anything loose, however hard that hits.
+        let rank = |touch: &contacts::Touch| (touch.part.is_stage(), touch.impulse);
+        if player.ground.is_none_or(|ground| rank(&ground) <= rank(&touch)) {
+            player.ground = Some(touch);
+        }
+    }
+}
+
+fn in_world(player: &Player) -> bool {
+    player.is_playing() && !player.crushed
+}
+
+/// A box round all that a loose body could touch in a tick.
+fn reach(centre: Vec3, radius: f32) -> Aabb {
+    Aabb::from_half_extents(centre, Vec3::splat(2.0 * radius + SPEED_CAP * TICK))
+}
+
+fn piece_colliders(
+    stage: &Stage,
+    mover: Option<MoverId>,
+    shape: &Option<SharedShape>,
+) -> Vec<ColliderBuilder> {
+    let surface = shape.clone().map(|shape| (ColliderBuilder::new(shape), Part::Surface(mover)));
+    let bumpers = stage.piece(mover).bumpers.iter().map(|&index| {
+        let bumper = &stage.level().bumpers[index as usize];
+        let post = ColliderBuilder::cylinder(bumper.height / 2.0, bumper.radius)
+            .translation(bumper.place.at + Vec3::Y * bumper.height / 2.0)
+            .restitution(0.9);
+        (post, Part::Bumper(index))
+    });
+    // With no mass, a mover turns about its frame's origin.
+    let finish = |(collider, part): (ColliderBuilder, Part)| {
+        collider.mass_properties(MassProperties::default()).friction(0.8).user_data(part.to_user_data())
+    };
+    surface.into_iter().chain(bumpers).map(finish).collect()
+}
+
+/// Unlike a player's ball, a prop has friction and really rolls.
+fn prop_body(prop: &Prop, level: &Level) -> (RigidBodyBuilder, ColliderBuilder) {
+    let body = RigidBodyBuilder::dynamic()
+        .pose(Pose::from_parts(prop.at, prop.rotation))
+        .linvel(prop.velocity)
+        .soft_ccd_prediction(SPEED_CAP * TICK);
+    let (body, collider) = match prop.shape {
+        PropShape::Ball { radius } => (
+            body.angular_damping(0.3).allow_fast_rotation(true).gyroscopic_forces_enabled(false),
+            ColliderBuilder::ball(radius).friction(0.2).restitution(level.physics.bounce.min(0.9)),
+        ),
+        PropShape::Crate { size: Vec3 { x, y, z } } => {
+            (body, ColliderBuilder::cuboid(x / 2.0, y / 2.0, z / 2.0).friction(0.6))
+        }
+    };
+    let radius = level.physics.ball_radius;
+    let density = PROP_MASS / (4.0 / 3.0 * PI * radius * radius * radius);
+    let collider = collider.density(density).restitution_combine_rule(CoefficientCombineRule::Max);
+    (body, collider.user_data(Part::Prop.to_user_data()))
+}
