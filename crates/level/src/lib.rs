@@ -4,6 +4,7 @@
 //! What is built here is part of the simulation: it must come out bit for bit the same on every machine.
 
 mod error;
+mod extent;
 mod files;
 mod gltf;
 pub mod limits;
@@ -13,6 +14,7 @@ pub mod neverball;
 mod progress;
 mod reading;
 mod ron;
+mod shapes;
 mod source;
 mod validate;
 

@@ -24,6 +24,8 @@ pub enum Limit {
     /// Starts, goals, pickups, bumpers, switches, teleporters, fall zones and waypoints.
     Elements,
     Props,
+    /// Of a RON level's elements and track legs, once every repeat is counted out.
+    Copies,
     /// Of all images together.
     Pixels,
     Files,
@@ -46,6 +48,7 @@ impl Limit {
             Self::Movers => (20_000, "moving groups"),
             Self::Elements => (200_000, "bananas, goals and other elements"),
             Self::Props => (20_000, "loose balls and crates"),
+            Self::Copies => (3_000_000, "copies of its elements"),
             Self::Pixels => (1 << 30, "pixels in its images"),
             Self::Files => (20_000, "files"),
             Self::Bytes => (1 << 30, "bytes in its files"),
@@ -77,6 +80,11 @@ impl Budget {
         limit.check(total)?;
         self.0[limit as usize] = total;
         Ok(())
+    }
+
+    /// Takes back what was spent on `limit` since `earlier`.
+    pub fn refund(&mut self, limit: Limit, earlier: &Self) {
+        self.0[limit as usize] = earlier.spent(limit);
     }
 
     pub fn spent(&self, limit: Limit) -> usize {

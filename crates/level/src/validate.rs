@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{Quat, Vec3};
 use rayon::prelude::*;
 
+use crate::extent::Bounds;
 use crate::files::FileName;
 use crate::limits::{Limit, MAX_COORDINATE};
 use crate::reading::Reading;
@@ -23,7 +24,9 @@ type Checked = Result<(), String>;
 
 /// Drops degenerate triangles and the objects left with none, and checks everything else.
 pub(crate) fn level(level: &mut Level, reading: &mut Reading, file: &FileName) -> Result<(), LoadError> {
-    structure(level).map_err(|cause| file.error(cause))?;
+    structure(level)
+        .and(require(!level.starts.is_empty(), "the level has no start"))
+        .map_err(|cause| file.error(cause))?;
     let broken = level.images.par_iter().enumerate().find_map_first(|(index, image)| match image {
         Image::Encoded(bytes) => image.decode().err().map(|error| (index, bytes, error)),
         Image::Pixels(_) => None,
@@ -51,7 +54,8 @@ pub(crate) fn level(level: &mut Level, reading: &mut Reading, file: &FileName) -
     Ok(())
 }
 
-fn structure(level: &mut Level) -> Checked {
+/// Everything that holds for a placed model too.
+pub(crate) fn structure(level: &mut Level) -> Checked {
     let meshes = level.meshes.par_iter_mut().enumerate();
     let cleaned = meshes.map(|(index, each)| mesh(each).map_err(|cause| format!("mesh {index}: {cause}")));
     let bounds: Vec<_> = cleaned.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?;
@@ -90,8 +94,7 @@ fn amounts(level: &Level) -> Checked {
     Ok(Limit::Props.check(level.props.len())?)
 }
 
-/// Returns the corners of the box around the mesh.
-fn mesh(mesh: &mut Mesh) -> Result<[Vec3; 2], String> {
+fn mesh(mesh: &mut Mesh) -> Result<Bounds, String> {
     let Mesh { positions, normals, uvs, colors, triangles } = mesh;
     for (what, count) in [("normals", normals.len()), ("UVs", uvs.len()), ("colours", colors.len())] {
         if count != 0 && count != positions.len() {
@@ -107,11 +110,10 @@ fn mesh(mesh: &mut Mesh) -> Result<[Vec3; 2], String> {
         let [a, b, c] = corners.map(|vertex| positions[vertex as usize]);
         (b - a).cross(c - a).length_squared() >= f32::MIN_POSITIVE
     });
-    let first = positions.first().copied().unwrap_or_default();
-    Ok(positions.iter().fold([first; 2], |[min, max], &point| [min.min(point), max.max(point)]))
+    Ok(Bounds::around(positions))
 }
 
-fn object(level: &Level, object: &Object, bounds: &[[Vec3; 2]]) -> Checked {
+fn object(level: &Level, object: &Object, bounds: &[Bounds]) -> Checked {
     id("mesh", object.mesh.0, level.meshes.len())?;
     if let Some(material) = object.material {
         id("material", material.0, level.materials.len())?;
@@ -119,11 +121,7 @@ fn object(level: &Level, object: &Object, bounds: &[[Vec3; 2]]) -> Checked {
         require(mesh.normals.len() == mesh.positions.len(), "it is drawn, and its mesh has no normals")?;
     }
     mover(level, object.mover)?;
-    let [min, max] = bounds[object.mesh.index()];
-    (0..8).try_for_each(|corner| {
-        let upper = glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-        point(object.transform.transform_point3(Vec3::select(upper, max, min)))
-    })
+    bounds[object.mesh.index()].corners(&object.transform).try_for_each(point)
 }
 
 fn material(level: &Level, material: &Material) -> Checked {
@@ -187,7 +185,6 @@ fn elements(level: &Level) -> Checked {
     };
     let pad = |pad: Pad| post(pad.place, pad.radius, pad.height);
 
-    require(!level.starts.is_empty(), "the level has no start")?;
     each("start", &level.starts, |start| point(start.at).and(finite("its heading", &[start.heading])))?;
     each("goal", &level.goals, |goal| pad(goal.pad))?;
     each("bumper", &level.bumpers, |bumper| post(bumper.place, bumper.radius, bumper.height))?;

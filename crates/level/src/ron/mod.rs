@@ -1,13 +1,134 @@
-//! Levels written by hand.
+//! Levels written by hand. The text is parsed into a tree of elements, and each then builds itself.
 
-use crate::files::FileName;
+mod builder;
+mod elements;
+mod materials;
+mod mistake;
+mod node;
+mod patterns;
+mod sky;
+mod values;
+
+use ron::extensions::Extensions;
+use serde::Deserialize;
+
+use self::builder::Builder;
+use self::mistake::Mistake;
+use self::node::Node;
+use self::values::{Number, Seconds, Table, Whole};
+use crate::files::{self, FileName};
+use crate::limits::MAX_NESTING;
 use crate::reading::Reading;
-use crate::{Level, Listing, LoadError};
+use crate::{Level, Listing, LoadError, Mode, Physics, Rules, Start, validate};
 
-pub(crate) fn read(_: &mut Reading, file: &FileName) -> Result<Level, LoadError> {
-    Err(file.error("RON levels can't be read yet"))
+const FORMAT_VERSION: u32 = 1;
+/// In bytes. The limit on objects, written out one by one, fits twice over.
+const MAX_TEXT: usize = 64 << 20;
+/// `ron` counts up to this many levels of recursion from one element to those inside it.
+const RECURSION_PER_NESTING: usize = 12;
+
+#[derive(Deserialize)]
+#[serde(rename = "Level", default, deny_unknown_fields)]
+struct Document {
+    #[serde(rename = "version")]
+    _version: Version,
+    title: Option<String>,
+    hint: String,
+    mode: Mode,
+    time: Option<Seconds>,
+    fall_out: Option<Number>,
+    bananas_needed: Whole<0, 1_000_000>,
+    #[serde(deserialize_with = "physics")]
+    physics: Physics,
+    sky: sky::Sky,
+    materials: Table<materials::Definition>,
+    parts: Table<Vec<Node>>,
+    elements: Vec<Node>,
 }
 
-pub(crate) fn listing(file: &FileName, _: &str) -> Result<Listing, LoadError> {
-    Err(file.error("RON levels can't be read yet"))
+impl Default for Document {
+    fn default() -> Self {
+        Self {
+            _version: Version,
+            title: None,
+            hint: String::new(),
+            mode: Mode::default(),
+            time: Rules::default().seconds.map(Seconds),
+            fall_out: None,
+            bananas_needed: Whole(0),
+            physics: Physics::default(),
+            sky: sky::Sky::default(),
+            materials: Table::default(),
+            parts: Table::default(),
+            elements: Vec::new(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Whole<1, { u32::MAX }>")]
+struct Version;
+
+impl TryFrom<Whole<1, { u32::MAX }>> for Version {
+    type Error = String;
+
+    fn try_from(Whole(version): Whole<1, { u32::MAX }>) -> Result<Self, String> {
+        if version > FORMAT_VERSION {
+            return Err(format!(
+                "the level has format version {version}, and this release reads up to {FORMAT_VERSION}"
+            ));
+        }
+        Ok(Self)
+    }
+}
+
+fn physics<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Physics, D::Error> {
+    let physics = Physics::deserialize(deserializer)?;
+    validate::physics(&physics).map(|()| physics).map_err(serde::de::Error::custom)
+}
+
+impl Document {
+    fn parse(file: &FileName, text: &str) -> Result<Self, LoadError> {
+        ron::Options::default()
+            .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+            .with_recursion_limit((MAX_NESTING + 1) * RECURSION_PER_NESTING)
+            .from_str(text)
+            .map_err(|error| mistake::parse_error(file, error))
+    }
+
+    fn listing(&self, file: &FileName) -> Listing {
+        // A string that runs over several lines holds the file's own line ends.
+        let tidy = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+        let title = tidy(self.title.as_deref().unwrap_or(file.stem()));
+        Listing { name: file.stem().to_owned(), title, hint: tidy(&self.hint), mode: self.mode }
+    }
+
+    fn build(&self, reading: &mut Reading, file: &FileName) -> Result<Level, Mistake> {
+        let mut level =
+            Builder::new(reading, file, &self.parts.0).level(&self.materials.0, &self.elements)?;
+        if level.starts.is_empty() {
+            reading.warn(file, "the level has no Start, so the ball starts at (0, 0, 0)");
+            level.starts.push(Start::default());
+        }
+        let Listing { title, hint, mode, .. } = self.listing(file);
+        let rules = Rules {
+            seconds: self.time.map(|time| time.0),
+            fall_out: self.fall_out.map_or_else(|| crate::extent::fall_out(&level), |height| height.0),
+            bananas_needed: self.bananas_needed.0,
+        };
+        Ok(Level { title, hint, mode, rules, physics: self.physics.clone(), sky: self.sky.build(), ..level })
+    }
+}
+
+pub(crate) fn read(reading: &mut Reading, file: &FileName) -> Result<Level, LoadError> {
+    let bytes = reading.files.read(file)?;
+    if bytes.len() > MAX_TEXT {
+        return Err(file.error(format!("a RON level may have at most {MAX_TEXT} bytes")));
+    }
+    let text = files::text(&bytes);
+    Document::parse(file, &text)?.build(reading, file).map_err(|mistake| mistake.in_file(file, &text))
+}
+
+pub(crate) fn listing(file: &FileName, text: &str) -> Result<Listing, LoadError> {
+    Ok(Document::parse(file, text)?.listing(file))
 }

@@ -1,0 +1,232 @@
+//! The things that the rules act on. Each `at` is a point on the floor.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::Element;
+use crate::extent::Bounds;
+use crate::limits::Limit;
+use crate::ron::builder::{Builder, Context, Done};
+use crate::ron::mistake::Mistake;
+use crate::ron::values::{Extent, Point, Size, Speed, Whole};
+use crate::validate::{self, MAX_PICKUP_VALUE, MAX_SPEED, SIZES, within};
+use crate::{Pad, Pickup, PickupKind, Prop, PropShape};
+
+/// A radius and a height, in units.
+const GOAL: [f32; 2] = [1.5, 3.0];
+const BUMPER: [f32; 2] = [0.6, 1.0];
+pub(super) const PAD: [f32; 2] = [1.2, 2.0];
+/// In units.
+const PICKUP_RADIUS: f32 = 0.4;
+const PICKUP_HEIGHT: f32 = 0.6;
+const BALL_RADIUS: f32 = 0.5;
+const BUNCH: u32 = 10;
+const CLOCK_SECONDS: u32 = 10;
+/// In units/s: a brisk pace at which the bot can still stop in a few ball lengths.
+const WAYPOINT_SPEED: f32 = 8.0;
+
+fn scaled(size: f32, factor: f32) -> Result<f32, String> {
+    within("a scaled size", size * factor, SIZES).map(|()| size * factor)
+}
+
+/// `given` and `usual` are a radius and a height.
+pub(super) fn pad(
+    builder: &mut Builder,
+    context: &Context,
+    given: [Option<Size>; 2],
+    usual: [f32; 2],
+) -> Result<Pad, Mistake> {
+    let scale = context.frame.scale();
+    let size = |axis: usize| scaled(given[axis].map_or(usual[axis], |size| size.0), scale[axis]);
+    Ok(Pad { place: builder.place(context, Vec3::ZERO)?, radius: size(0)?, height: size(1)? })
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Start {}
+
+impl Element for Start {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        start(builder, context, crate::Start::default())
+    }
+}
+
+pub(super) fn start(builder: &mut Builder, context: &Context, start: crate::Start) -> Done {
+    builder.spend(Limit::Elements, 1)?;
+    let world = context.world();
+    let ahead = world.transform.transform_vector3(crate::shapes::forward(start.heading));
+    builder
+        .level
+        .starts
+        .push(crate::Start { at: world.point(start.at)?, heading: libm::atan2f(-ahead.x, -ahead.z) });
+    Ok(())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Goal {
+    radius: Option<Size>,
+    height: Option<Size>,
+}
+
+impl Element for Goal {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let pad = pad(builder, context, [self.radius, self.height], GOAL)?;
+        builder.level.goals.push(crate::Goal { pad });
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Bumper {
+    radius: Option<Size>,
+    height: Option<Size>,
+}
+
+impl Element for Bumper {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let Pad { place, radius, height } = pad(builder, context, [self.radius, self.height], BUMPER)?;
+        builder.level.bumpers.push(crate::Bumper { place, radius, height });
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Teleporter {
+    to: Point,
+    radius: Option<Size>,
+    height: Option<Size>,
+}
+
+impl Element for Teleporter {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let pad = pad(builder, context, [self.radius, self.height], PAD)?;
+        let to = context.rest.then(context.outer).point(self.to.0)?;
+        builder.level.teleporters.push(crate::Teleporter { pad, to });
+        Ok(())
+    }
+}
+
+fn pickup(builder: &mut Builder, context: &Context, kind: PickupKind) -> Done {
+    let place = builder.place(context, Vec3::Y * PICKUP_HEIGHT)?;
+    builder.level.pickups.push(Pickup {
+        place,
+        radius: scaled(PICKUP_RADIUS, context.frame.scale().x)?,
+        kind,
+    });
+    Ok(())
+}
+
+macro_rules! pickups {
+    ($($name:ident { $($field:ident = $usual:expr)? } => $kind:expr;)*) => {$(
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(super) struct $name {
+            $($field: Option<Whole<1, MAX_PICKUP_VALUE>>)?
+        }
+
+        impl Element for $name {
+            fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+                $(let $field = self.$field.map_or($usual, |given| given.0);)?
+                pickup(builder, context, $kind)
+            }
+        }
+    )*};
+}
+
+pickups! {
+    Banana {} => PickupKind::Bananas(1);
+    Bunch { count = BUNCH } => PickupKind::Bananas(count);
+    Grow {} => PickupKind::Grow;
+    Shrink {} => PickupKind::Shrink;
+    Clock { seconds = CLOCK_SECONDS } => PickupKind::Clock(seconds);
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FallZone {
+    size: Extent,
+}
+
+impl Element for FallZone {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        builder.spend(Limit::Elements, 1)?;
+        let own = Bounds { min: self.size.0 / -2.0, max: self.size.0 / 2.0 };
+        let corners: Vec<_> = own.corners(&context.world().transform).collect();
+        corners.iter().copied().try_for_each(validate::point)?;
+        let Bounds { min, max } = Bounds::around(&corners);
+        builder.level.fall_zones.push(crate::FallZone { min, max });
+        Ok(())
+    }
+}
+
+fn prop(builder: &mut Builder, context: &Context, shape: PropShape, height: f32, velocity: Point) -> Done {
+    builder.spend(Limit::Props, 1)?;
+    let world = context.world();
+    let rotation = world.rotation;
+    let velocity = rotation * velocity.0;
+    within("a speed", velocity.length(), 0.0..=MAX_SPEED)?;
+    let material = builder.paint_of(context)?.face.material;
+    builder.level.props.push(Prop {
+        shape,
+        at: world.point(Vec3::Y * height / 2.0)?,
+        rotation,
+        velocity,
+        material,
+    });
+    Ok(())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ball {
+    radius: Option<Size>,
+    #[serde(default)]
+    velocity: Point,
+}
+
+impl Element for Ball {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let radius = self.radius.map_or(BALL_RADIUS, |size| size.0);
+        let shape = PropShape::Ball { radius: scaled(radius, context.frame.scale().y)? };
+        prop(builder, context, shape, radius * 2.0, self.velocity)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Crate {
+    size: Option<Extent>,
+    #[serde(default)]
+    velocity: Point,
+}
+
+impl Element for Crate {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let (own, scale) = (self.size.map_or(Vec3::ONE, |size| size.0), context.frame.scale());
+        let size = Vec3::new(scaled(own.x, scale.x)?, scaled(own.y, scale.y)?, scaled(own.z, scale.z)?);
+        prop(builder, context, PropShape::Crate { size }, own.y, self.velocity)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Waypoint {
+    speed: Option<Speed>,
+    wait_within: Option<Size>,
+}
+
+impl Element for Waypoint {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let place = builder.place(context, Vec3::ZERO)?;
+        let speed = self.speed.map_or(WAYPOINT_SPEED, |speed| speed.0);
+        builder.level.route.push(crate::Waypoint {
+            place,
+            speed,
+            wait_within: self.wait_within.map(|size| size.0),
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! The floor, walls and rails of a track, swept along its legs.
+
+use glam::{Vec2, Vec3};
+
+use super::path::{Leg, Station};
+use super::tube::tube;
+use super::{Built, Part, Shape, Vertex, forward, mix, projected, share, steps};
+
+/// In radians: seven and a half degrees of a pipe's section.
+const CURL_STEP: f32 = 0.131;
+/// In units, across a floor that twists.
+const WIDTH_STEP: f32 = 1.0;
+const WALL_THICKNESS: f32 = 0.3;
+/// In units: level with the centre of the usual ball, so that a rail neither lifts it nor wedges it.
+const RAIL_HEIGHT: f32 = 0.5;
+const RAIL_RADIUS: f32 = 0.09;
+const RAIL_SIDES: usize = 6;
+const POST_RADIUS: f32 = 0.06;
+const POST_SPACING: f32 = 3.0;
+
+/// The legs are consecutive, and at least one.
+fn stations(shape: &Shape, legs: &[Leg]) -> Result<Vec<Station>, crate::limits::OverLimit> {
+    shape.afford([legs.iter().map(Leg::rows).sum(), 4])?;
+    let rows = legs.iter().flat_map(|leg| (1..=leg.rows()).map(|row| leg.at(share(row, leg.rows()))));
+    Ok([legs[0].from].into_iter().chain(rows).collect())
+}
+
+/// A point of the section: `side` half-widths and then `offset` from the centre of the surface.
+#[derive(Clone, Copy)]
+struct Corner {
+    side: f32,
+    offset: Vec2,
+}
+
+impl Corner {
+    fn new(side: f32, across: f32, up: f32) -> Self {
+        Self { side, offset: Vec2::new(across, up) }
+    }
+
+    fn on(self, station: &Station) -> Vec2 {
+        self.offset + Vec2::X * self.side * station.width / 2.0
+    }
+}
+
+/// The strip that the line between two corners leaves. It faces left of that line, seen along the track.
+fn strip(shape: &mut Shape, part: Part, stations: &[Station], line: [Corner; 2], columns: usize) -> Built {
+    let origin = shape.origin;
+    shape.patch(part, [stations.len() - 1, columns], |row, column| {
+        let station = &stations[row];
+        let [from, to] = line.map(|corner| corner.on(station));
+        let at = along(from, to, share(column, columns));
+        let (position, normal) = station.point(at, (to - from).perp().normalize_or(Vec2::Y));
+        Vertex { position, normal, uv: Vec2::new(origin.x + at.x - at.y, origin.z - station.distance) }
+    })
+}
+
+fn along(from: Vec2, to: Vec2, t: f32) -> Vec2 {
+    Vec2::new(mix(from.x, to.x, t), mix(from.y, to.y, t))
+}
+
+/// The sides, underside and ends of a bar whose top runs from `left` to `right`.
+fn body(
+    shape: &mut Shape,
+    stations: &[Station],
+    [left, right]: [Corner; 2],
+    depth: f32,
+    columns: usize,
+) -> Built {
+    let under = |corner: Corner| Corner { offset: corner.offset - Vec2::Y * depth, ..corner };
+    strip(shape, Part::Trim, stations, [right, under(right)], 1)?;
+    strip(shape, Part::Trim, stations, [under(right), under(left)], columns)?;
+    strip(shape, Part::Trim, stations, [under(left), left], 1)?;
+    [(&stations[0], -1.0), (&stations[stations.len() - 1], 1.0)].into_iter().try_for_each(|(end, way)| {
+        shape.patch(Part::Trim, [1, columns], |row, column| {
+            let at =
+                along(left.on(end), right.on(end), share(column, columns)) - Vec2::Y * depth * row as f32;
+            projected(end.point(at, Vec2::Y).0, forward(end.heading) * way, Vec3::ZERO)
+        })
+    })
+}
+
+pub(crate) fn floor(shape: &mut Shape, legs: &[Leg], thickness: f32) -> Built {
+    let stations = stations(shape, legs)?;
+    let most = |of: fn(&Station) -> f32| stations.iter().map(of).fold(f32::MIN, f32::max);
+    let curled = steps(most(|station| station.curl), CURL_STEP);
+    let twisted =
+        if legs.iter().any(Leg::twists) { steps(most(|station| station.width), WIDTH_STEP) } else { 1 };
+    // An odd number puts a level strip, not a crease, down the middle of a pipe.
+    let columns = curled.max(twisted) | 1;
+
+    let border = shape.border(-most(|station| -station.width));
+    let [left, right] = [-1.0, 1.0].map(|side| Corner::new(side, 0.0, 0.0));
+    let [inner_left, inner_right] = [-1.0, 1.0].map(|side| Corner::new(side, -side * border, 0.0));
+    strip(shape, Part::Face, &stations, [inner_left, inner_right], columns)?;
+    if border > 0.0 {
+        strip(shape, Part::Trim, &stations, [left, inner_left], 1)?;
+        strip(shape, Part::Trim, &stations, [inner_right, right], 1)?;
+    }
+    body(shape, &stations, [left, right], thickness, curled)
+}
+
+/// Just outside the edge on `side`: -1 for the left, or 1.
+pub(crate) fn wall(shape: &mut Shape, legs: &[Leg], side: f32, height: f32, thickness: f32) -> Built {
+    let stations = stations(shape, legs)?;
+    let top = [side - 1.0, side + 1.0].map(|out| Corner::new(side, out * WALL_THICKNESS / 2.0, height));
+    strip(shape, Part::Trim, &stations, top, 1)?;
+    body(shape, &stations, top, height + thickness, 1)
+}
+
+/// On posts along the edge on `side`.
+pub(crate) fn rail(shape: &mut Shape, legs: &[Leg], side: f32) -> Built {
+    let point = |station: &Station, height: f32| {
+        station.point(Corner::new(side, -side * RAIL_RADIUS, height).on(station), Vec2::Y).0
+    };
+    let points: Vec<_> = stations(shape, legs)?.iter().map(|station| point(station, RAIL_HEIGHT)).collect();
+    tube(shape, Part::Trim, &points, RAIL_RADIUS, RAIL_SIDES)?;
+    let posts = legs.iter().flat_map(|leg| {
+        let count = steps(leg.plan.length, POST_SPACING);
+        (1..=count).map(move |post| leg.at(share(post, count)))
+    });
+    [legs[0].from].into_iter().chain(posts).try_for_each(|station| {
+        tube(shape, Part::Trim, &[0.0, RAIL_HEIGHT].map(|height| point(&station, height)), POST_RADIUS, 4)
+    })
+}
