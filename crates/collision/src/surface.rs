@@ -73,6 +73,11 @@ impl Surface {
         self.0.bounds
     }
 
+    /// Whether one is a clone of the other.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub fn tuning(&self) -> Tuning {
         self.0.tuning
     }
