@@ -3,6 +3,7 @@
 //! A [`Stage`] is a level made ready to collide with. [`Simulation::step`] advances it by one tick, and gives
 //! the same bits on every machine. Play, replays, bots and benchmarks all call it; drawing reads [`Frame`]s.
 
+pub mod bench;
 mod bot;
 mod camera;
 mod contacts;

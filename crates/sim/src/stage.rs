@@ -85,6 +85,10 @@ impl Stage {
         }
     }
 
+    pub(crate) fn surfaces(&self) -> impl Iterator<Item = &Surface> {
+        self.pieces.iter().filter_map(|piece| piece.surface.as_ref())
+    }
+
     pub(crate) fn piece(&self, mover: Option<MoverId>) -> &Piece {
         &self.pieces[slot(mover)]
     }
