@@ -204,7 +204,11 @@ fn parse(text: &str, file: &FileName) -> Result<Root, LoadError> {
         let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
         let kind = if error.is_eof() { "the file is cut short" } else { "not valid glTF" };
         let error = file.error(format!("{kind}: {cause}"));
-        if line > 0 && file.extension() == "gltf" { error.at(Position { line, column }) } else { error }
+        if line > 0 && file.extension() == "gltf" {
+            error.at(Position { line, column: column.max(1) })
+        } else {
+            error
+        }
     };
     if text.bytes().filter(|&byte| byte == b'{').count() > MAX_JSON_OBJECTS {
         return Err(file.error(format!("a glTF file may have at most {MAX_JSON_OBJECTS} JSON objects")));

@@ -1,15 +1,13 @@
-//! What a scene's author need not work out: where exactly the floor is, where to start, and where falling ends.
+//! What a scene's author need not work out: where exactly the floor is, and where to start.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::{KeyId, Level, MoverId, Place, Start};
+use crate::{Level, MoverId, Place, Start};
 
 /// In units. A marker this near above a floor stands on it: a default cube's origin is one unit up.
 const SETTLE: f32 = 1.5;
 /// In units. A marker this far under a surface was meant to be on it.
 const SUNK: f32 = 0.25;
-/// In units under the lowest solid: half a second of falling.
-const FALL: f32 = 5.0;
 /// Places tried for a start, spread by area.
 const CANDIDATES: usize = 128;
 /// The rise across a ball's radius, in radii, up to which a floor counts as level.
@@ -22,11 +20,6 @@ const MAX_TESTS: usize = 200_000_000;
 struct Floor {
     height: f32,
     mover: Option<MoverId>,
-}
-
-pub fn heading(direction: Vec3) -> f32 {
-    // Subtracting from zero leaves no negative zero, which would turn a vertical direction round.
-    libm::atan2f(0.0 - direction.x, 0.0 - direction.z)
 }
 
 /// Stands the goals and bumpers on the floor that they are near. A goal a little too high could not be entered.
@@ -83,48 +76,7 @@ pub fn choose_start(level: &Level) -> Option<Start> {
     let (_, _, at) = options.max_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)))?;
     let target = goal.unwrap_or(Vec3::new(middle.x, 0.0, middle.y));
     // The lift clears small things that stand between the points that were tried.
-    Some(Start { at: at + Vec3::Y * radius / 2.0, heading: heading(target - at) })
-}
-
-/// A height that is under every start, and under every solid wherever its movers take it.
-pub fn fall_out(level: &Level) -> f32 {
-    /// Bounds on a set of points: none is lower than `bottom`, or further than `reach` from the origin.
-    #[derive(Clone, Copy)]
-    struct Extent {
-        bottom: f32,
-        reach: f32,
-    }
-    let include = |extent: Option<Extent>, other: Extent| {
-        let Extent { bottom, reach } = extent.unwrap_or(other);
-        Some(Extent { bottom: bottom.min(other.bottom), reach: reach.max(other.reach) })
-    };
-    let extent_of = |point: Vec3| Extent { bottom: point.y, reach: point.length() };
-
-    // The level's own frame, and then each mover's.
-    let slot = |mover: Option<MoverId>| mover.map_or(0, |mover| mover.index() + 1);
-    let mut extents = vec![None; level.movers.len() + 1];
-    extents[0] = level.starts.iter().map(|start| extent_of(start.at)).fold(None, include);
-    for object in level.objects.iter().filter(|object| object.solid) {
-        let points =
-            level.meshes[object.mesh].positions.iter().map(|&at| object.transform.transform_point3(at));
-        extents[slot(object.mover)] = points.map(extent_of).fold(extents[slot(object.mover)], include);
-    }
-    for (index, mover) in level.movers.iter().enumerate().rev() {
-        let Some(own) = extents[index + 1] else { continue };
-        let keys = |first: KeyId| {
-            let ids = std::iter::successors(Some(first), move |&key| {
-                Some(level.keys[key].next).filter(|&next| next != first)
-            });
-            ids.map(|key| &level.keys[key])
-        };
-        let tips = keys(mover.rotation).any(|key| key.rotation.x != 0.0 || key.rotation.z != 0.0);
-        let bottom = if tips { -own.reach } else { own.bottom };
-        for key in keys(mover.position) {
-            let moved = Extent { bottom: key.position.y + bottom, reach: key.position.length() + own.reach };
-            extents[slot(key.carrier)] = include(extents[slot(key.carrier)], moved);
-        }
-    }
-    extents[0].map_or(0.0, |extent| extent.bottom) - FALL
+    Some(Start { at: at + Vec3::Y * radius / 2.0, heading: Start::heading_toward(target - at) })
 }
 
 /// Where each mover is when the level begins. None is turned then.

@@ -24,7 +24,7 @@ use self::tracks::Channels;
 use self::tree::Tree;
 use crate::files::FileName;
 use crate::reading::Reading;
-use crate::{Level, LoadError, Rules, Start};
+use crate::{Level, LoadError, Rules};
 
 /// A file as a whole level. What its scene does not say is worked out from its shape.
 pub(crate) fn read(reading: &mut Reading, file: &FileName) -> Result<Level, LoadError> {
@@ -94,7 +94,7 @@ fn whole_level(document: &Document, reading: &mut Reading, file: &FileName) -> R
         let advice =
             if start.is_some() { "the ball begins above a surface" } else { "there is no solid floor" };
         reading.warn(file, format!("no node is named `start`, and {advice}"));
-        level.starts.push(start.unwrap_or(Start::default()));
+        level.starts.push(start.unwrap_or_default());
     } else if !ground::starts_have_floors(&level) {
         reading.warn(
             file,
@@ -107,7 +107,7 @@ fn whole_level(document: &Document, reading: &mut Reading, file: &FileName) -> R
     level.hint = properties.get("hint", "text")?.unwrap_or_default();
     level.rules = Rules {
         seconds: properties.get("time", "a number of seconds")?.filter(|&seconds| seconds != 0.0),
-        fall_out: properties.get("fall_out", "a height")?.unwrap_or_else(|| ground::fall_out(&level)),
+        fall_out: properties.get("fall_out", "a height")?.unwrap_or_else(|| crate::extent::fall_out(&level)),
         bananas_needed: properties.get("bananas_needed", "a whole number")?.unwrap_or(0),
     };
     Ok(level)

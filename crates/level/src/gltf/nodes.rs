@@ -13,12 +13,6 @@ use super::{Import, primitive};
 use crate::limits::Limit;
 use crate::model::*;
 
-/// In units, as are the sizes that follow. A marker's own scale is only there to make it easy to see.
-const GOAL_RADIUS: f32 = 1.25;
-const GOAL_HEIGHT: f32 = 2.0;
-const BANANA_RADIUS: f32 = 0.4;
-const BUMPER_RADIUS: f32 = 0.5;
-const BUMPER_HEIGHT: f32 = 1.0;
 /// The scale that stands in for zero on one axis, so that a flattened object still has normals.
 const FLATTENED: f32 = 1e-4;
 
@@ -135,6 +129,7 @@ impl Import<'_, '_, '_> {
         self.animate(name, parent, Transform::new(translation, rotation.into(), scale)?, tracks)
     }
 
+    /// A marker's scale is only there to make it easy to see.
     fn mark(&mut self, marker: Marker, frame: Frame) -> Result<(), String> {
         self.reading.budget.spend(Limit::Elements, 1)?;
         let place = Place { at: frame.transform.translation.into(), mover: frame.mover };
@@ -142,17 +137,17 @@ impl Import<'_, '_, '_> {
         match marker {
             Marker::Start => {
                 // Blender's +Y is exported as -Z.
-                let heading = super::ground::heading(frame.transform.transform_vector3(Vec3::NEG_Z));
+                let heading = Start::heading_toward(frame.transform.transform_vector3(Vec3::NEG_Z));
                 level.starts.push(Start { at: frame.mover_origin + place.at, heading });
             }
             Marker::Goal => {
-                level.goals.push(Goal { pad: Pad { place, radius: GOAL_RADIUS, height: GOAL_HEIGHT } })
+                level.goals.push(Goal { pad: Pad { place, radius: Goal::SIZE[0], height: Goal::SIZE[1] } })
             }
             Marker::Banana => {
-                level.pickups.push(Pickup { place, radius: BANANA_RADIUS, kind: PickupKind::Bananas(1) })
+                level.pickups.push(Pickup { place, radius: Pickup::RADIUS, kind: PickupKind::Bananas(1) })
             }
             Marker::Bumper => {
-                level.bumpers.push(Bumper { place, radius: BUMPER_RADIUS, height: BUMPER_HEIGHT })
+                level.bumpers.push(Bumper { place, radius: Bumper::SIZE[0], height: Bumper::SIZE[1] })
             }
         }
         Ok(())

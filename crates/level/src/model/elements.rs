@@ -30,9 +30,21 @@ pub struct Start {
     pub heading: f32,
 }
 
+impl Start {
+    pub(crate) fn heading_toward(direction: Vec3) -> f32 {
+        // Subtracting from zero leaves no negative zero, which would turn a vertical direction round.
+        libm::atan2f(0.0 - direction.x, 0.0 - direction.z)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Goal {
     pub pad: Pad,
+}
+
+impl Goal {
+    /// The usual radius and height, in units.
+    pub(crate) const SIZE: [f32; 2] = [1.5, 3.0];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +53,11 @@ pub struct Pickup {
     pub place: Place,
     pub radius: f32,
     pub kind: PickupKind,
+}
+
+impl Pickup {
+    /// The usual one, in units.
+    pub(crate) const RADIUS: f32 = 0.4;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +78,11 @@ pub struct Bumper {
     pub place: Place,
     pub radius: f32,
     pub height: f32,
+}
+
+impl Bumper {
+    /// The usual radius and height, in units.
+    pub(crate) const SIZE: [f32; 2] = [0.6, 1.0];
 }
 
 /// Flips when a ball enters it, and gives its state to [`Key::running`](super::Key::running) of every key

@@ -23,6 +23,11 @@ impl Image {
     }
 }
 
+/// One channel of an sRGB colour, from 0 to 1, as an amount of light.
+pub(crate) fn linear(srgb: f32) -> f32 {
+    if srgb <= 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4) }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Wrap {
     #[default]

@@ -9,7 +9,7 @@ use super::sol::{self, Flag};
 use crate::files::FileName;
 use crate::limits::Limit;
 use crate::reading::Reading;
-use crate::{Alpha, Image, ImageId, Level, LoadError, Material, Sky, Texture, Wrap};
+use crate::{Alpha, Image, ImageId, Level, LoadError, Material, Sky, Texture, Wrap, linear};
 
 /// What Neverball's lights add up to on a floor, as multiples of a material's ambient and diffuse colours.
 /// The sum is clamped to white, so its usual grey material shows a texture at full brightness.
@@ -123,8 +123,4 @@ fn untextured(stored: &sol::Material, sky: &Sky) -> Material {
 /// root of that slope.
 fn roughness(shininess: f32) -> f32 {
     (2.0 / (shininess.max(0.0) + 2.0)).sqrt().sqrt()
-}
-
-fn linear(srgb: f32) -> f32 {
-    if srgb <= 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4) }
 }
