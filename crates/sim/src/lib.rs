@@ -18,6 +18,8 @@ mod simulation;
 mod spawn;
 mod stage;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use bot::{Bot, solve};

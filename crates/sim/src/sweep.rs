@@ -85,9 +85,10 @@ pub(crate) fn encloses(surface: &Surface, point: Vec3) -> bool {
     if !surface.bounds().contains_local_point(point) {
         return false;
     }
-    let half_angles = surface.triangles().into_iter().map(|triangle| {
+    let mut half_angles = 0.0;
+    surface.triangles_in(&surface.bounds(), |triangle| {
         let [a, b, c] = triangle.map(|corner| (corner - point).normalize_or_zero());
-        libm::atan2f(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+        half_angles += libm::atan2f(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a));
     });
-    half_angles.sum::<f32>() / (2.0 * PI) > 0.9
+    half_angles / (2.0 * PI) > 0.9
 }
