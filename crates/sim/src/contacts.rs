@@ -6,6 +6,7 @@
 
 use glam::Vec3;
 use rapier3d::prelude::*;
+use tiltlab_collision::{Method, Surface};
 use tiltlab_level::{MoverId, Physics};
 
 use crate::player::Player;
@@ -16,8 +17,6 @@ const FLUSH: f32 = 0.01;
 const NEAR: f32 = 0.02;
 /// The cosine above which two normals are the same, but for rounding.
 const SAME_NORMAL: f32 = 0.999_999;
-/// The user data of a manifold whose normal was borrowed from another.
-const LEVELLED: u32 = 1;
 
 /// What a collider is. It is kept in the collider's user data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,12 +70,51 @@ pub(crate) struct Touch {
     /// How much the gap shrank in the substep.
     pub closed: f32,
     pub impulse: f32,
-    levelled: bool,
+}
+
+/// A face that is within a ball's reach, at the start of a substep.
+pub(crate) struct Face {
+    player: u8,
+    part: Part,
+    point: Vec3,
+    normal: Vec3,
+    velocity: Vec3,
+    gap: f32,
+}
+
+/// The faces within `stride` of a ball, if it is that near to more than one of these surfaces.
+pub(crate) fn faces_at_seams<'a>(
+    (index, player): (u8, &Player),
+    surfaces: impl Iterator<Item = (Option<MoverId>, &'a Surface, &'a RigidBody)>,
+    stride: f32,
+) -> Vec<Face> {
+    let near: Vec<_> = surfaces
+        .map(|(mover, surface, body)| {
+            let centre = body.position().inverse_transform_point(player.position);
+            let contacts = surface.ball_contacts(centre, player.radius, stride, Method::default());
+            (mover, surface, body, centre, contacts)
+        })
+        .filter(|(.., contacts)| !contacts.is_empty())
+        .collect();
+    let mut faces = Vec::new();
+    for (mover, surface, body, centre, contacts) in near.iter().filter(|_| near.len() > 1) {
+        for contact in contacts.iter() {
+            // Only over a face does a ray along the normal meet a triangle square on.
+            let hit = surface.cast_ray(*centre, contact.point - contact.normal * NEAR * player.radius);
+            if hit.is_some_and(|hit| hit.normal.dot(contact.normal) > SAME_NORMAL) {
+                let (point, normal) = (*body.position() * contact.point, *body.rotation() * contact.normal);
+                let (part, velocity) = (Part::Surface(*mover), body.velocity_at_point(point));
+                faces.push(Face { player: index, part, point, normal, velocity, gap: contact.gap });
+            }
+        }
+    }
+    faces
 }
 
 /// The hook for one substep.
 pub(crate) struct PlayerContacts<'a> {
     pub players: &'a [Player],
+    pub faces: &'a [Face],
     pub physics: &'a Physics,
     pub dt: f32,
 }
@@ -85,11 +123,12 @@ impl PhysicsHooks for PlayerContacts<'_> {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         let (bodies, colliders) = (context.bodies, context.colliders);
         let pair = [&colliders[context.collider1], &colliders[context.collider2]];
-        let (player, other, toward_ball) = match pair.map(Part::of) {
-            [Part::Player(player), _] => (&self.players[usize::from(player)], pair[1], -1.0),
-            [_, Part::Player(player)] => (&self.players[usize::from(player)], pair[0], 1.0),
+        let (index, other, toward_ball) = match pair.map(Part::of) {
+            [Part::Player(index), _] => (index, pair[1], -1.0),
+            [_, Part::Player(index)] => (index, pair[0], 1.0),
             _ => return,
         };
+        let player = &self.players[usize::from(index)];
         // A ball meets a manifold at one point.
         let Some(manifold) = context.rigid_mut() else { return };
         let Some(contact) = manifold.solver_contacts.first_mut() else { return };
@@ -98,14 +137,11 @@ impl PhysicsHooks for PlayerContacts<'_> {
         let mut normal = *manifold.normal * toward_ball;
         let point = player.position - normal * (player.radius + contact.dist);
         let velocity = velocity_at(bodies, other, point);
-        *manifold.user_data = 0;
-        if let Some(floor) = self.floor_covering(player, Part::of(other), point, velocity)
-            && floor.dot(normal) < SAME_NORMAL
-        {
-            normal = floor;
-            contact.dist = (player.position - point).dot(floor) - player.radius;
-            *manifold.normal = floor * toward_ball;
-            *manifold.user_data = LEVELLED;
+        let edge = Face { player: index, part: Part::of(other), point, normal, velocity, gap: contact.dist };
+        if let Some(face) = self.face_covering(&edge, player.radius) {
+            normal = face.normal;
+            contact.dist = (player.position - point).dot(normal) - player.radius;
+            *manifold.normal = normal * toward_ball;
         }
 
         // Rapier's restitution has no threshold, so each contact gets the one that gives the right rebound.
@@ -116,20 +152,23 @@ impl PhysicsHooks for PlayerContacts<'_> {
 }
 
 impl PlayerContacts<'_> {
-    /// The normal of a floor that the ball is on, if `point` of another surface stays in or under its plane.
+    /// If a contact is with an edge of one surface, a face of another that is as near and that the edge stays in
+    /// or behind.
     ///
-    /// Such a point is the edge of a flush platform, or hidden. Left alone, its leaning normal would kick the ball
+    /// Such an edge belongs to a flush platform, or is hidden. Left alone, its leaning normal would kick the ball
     /// up. Seams within one surface are removed where the contacts are made.
-    fn floor_covering(&self, player: &Player, part: Part, point: Vec3, velocity: Vec3) -> Option<Vec3> {
-        let is_surface = |part| matches!(part, Part::Surface(_));
-        let covers = |floor: &&Touch| {
-            let height = (point - floor.point).dot(floor.normal);
-            let rise = (velocity - floor.velocity).dot(floor.normal) * self.dt;
-            let staying = (player.velocity - floor.velocity).dot(floor.normal).abs() * self.dt;
-            height.max(height + rise) < FLUSH * player.radius && staying < NEAR * player.radius
-        };
-        let floors = player.touches.iter().filter(|floor| is_surface(floor.part) && !floor.levelled);
-        floors.filter(|floor| is_surface(part) && floor.part != part).find(covers).map(|floor| floor.normal)
+    fn face_covering(&self, edge: &Face, radius: f32) -> Option<&Face> {
+        let mut faces = self.faces.iter().filter(|face| face.player == edge.player);
+        let is_face =
+            faces.clone().any(|face| face.part == edge.part && face.normal.dot(edge.normal) > SAME_NORMAL);
+        if is_face || !matches!(edge.part, Part::Surface(_)) {
+            return None;
+        }
+        faces.find(|face| {
+            let height = (edge.point - face.point).dot(face.normal);
+            let rise = (edge.velocity - face.velocity).dot(face.normal) * self.dt;
+            face.part != edge.part && height.max(height + rise).max(face.gap - edge.gap) < FLUSH * radius
+        })
     }
 }
 
@@ -153,13 +192,12 @@ pub(crate) fn touches(
             let closed = (velocity * dt - (player.position - from)).dot(normal);
             let touch = Touch {
                 part: Part::of(&colliders[other]),
-                point: point + velocity * dt,
+                point,
                 normal,
                 velocity,
                 gap: contact.dist - closed,
                 closed,
                 impulse: manifold.points[contact.contact_indices()[0] as usize].data.impulse,
-                levelled: manifold.data.user_data == LEVELLED,
             };
             if touch.impulse > 0.0 || touch.gap < NEAR * player.radius {
                 touches.push(touch);

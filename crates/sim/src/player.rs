@@ -135,7 +135,7 @@ impl Player {
     pub fn settle(&mut self, physics: &Physics) {
         if let Some(ground) = self.ground {
             let sliding = self.travel().reject_from_normalized(ground.normal);
-            self.velocity -= sliding * physics.drag;
+            self.velocity = (self.velocity - sliding * physics.drag).clamp_length_max(SPEED_CAP);
             self.spin_rate = ground.normal.cross(sliding) / self.radius;
         }
         self.camera.follow(self.travel() / physics.ball_radius);

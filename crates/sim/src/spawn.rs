@@ -1,11 +1,11 @@
-//! Where a ball starts: on the floor, and never in another ball.
+//! Where a ball starts: on the floor, and never in another ball or a mover.
 
 use glam::Vec3;
-use tiltlab_level::Start;
+use tiltlab_level::{MoverId, Start};
 
 use crate::movers::Movers;
 use crate::player::Player;
-use crate::{Stage, camera};
+use crate::{Method, Stage, camera, sweep};
 
 /// In ball radii, between the centres of neighbours.
 const SPACING: f32 = 2.4;
@@ -36,10 +36,21 @@ pub(crate) fn spawn(stage: &Stage, movers: &Movers, index: usize, others: &[Play
                     .is_some_and(|down| down > radius * 0.7)
             })
     };
+    let in_a_mover = |spot: Vec3| {
+        (0..).zip(&poses).any(|(mover, pose)| {
+            let (surface, spot) =
+                (&stage.piece(Some(MoverId(mover))).surface, pose.inverse_transform_point(spot));
+            surface.as_ref().is_some_and(|surface| {
+                sweep::encloses(surface, spot)
+                    || !surface.ball_contacts(spot, radius / 2.0, 0.0, Method::default()).is_empty()
+            })
+        })
+    };
     let is_free = |spot: Vec3| {
-        others
-            .iter()
-            .all(|other| !other.is_playing() || other.position.distance(spot) > other.radius + radius)
+        !in_a_mover(spot)
+            && others
+                .iter()
+                .all(|other| !other.is_playing() || other.position.distance(spot) > other.radius + radius)
     };
 
     let grid = ROWS.iter().flat_map(|row| COLUMNS.map(|column| right * column + forward * row));

@@ -11,7 +11,7 @@ use rapier3d::prelude::*;
 use tiltlab_collision::Surface;
 use tiltlab_level::{Level, MoverId, Prop, PropShape};
 
-use crate::contacts::{self, Part, PlayerContacts};
+use crate::contacts::{self, Face, Part, PlayerContacts};
 use crate::movers::{Motion, Movers};
 use crate::player::Player;
 use crate::{BodyFrame, Event, SPEED_CAP, Stage, TICK, sweep};
@@ -44,6 +44,7 @@ pub(crate) struct World {
     pub narrow_phase: NarrowPhase,
     broad_phase: BroadPhaseBvh,
     islands: IslandManager,
+    fixed: RigidBodyHandle,
     balls: Vec<(RigidBodyHandle, ColliderHandle)>,
     /// Each with whether it was put back at its start in this tick.
     props: Vec<(RigidBodyHandle, bool)>,
@@ -80,22 +81,22 @@ impl Shapes {
 struct Traffic {
     /// For each player, in units/s.
     near_players: Vec<f32>,
+    /// Each player and mover that could meet.
+    meetings: Vec<(u8, MoverId)>,
     /// The substeps that keep movers from passing through props.
     prop_substeps: f32,
 }
 
 pub(crate) fn parameters(level: &Level) -> IntegrationParameters {
-    let stock = IntegrationParameters::default();
     let crowded = level.props.len() > CROWD;
     IntegrationParameters {
         max_ccd_substeps: 0,
         contact_recycling: false,
-        // A ball sinks as far into a mover as into the floor beside it.
-        contact_softness: stock.static_contact_softness,
+
         normalized_max_corrective_velocity: 10.0,
         num_solver_iterations: if crowded { 2 } else { 4 },
         num_internal_pgs_iterations: if crowded { 1 } else { 4 },
-        ..stock
+        ..IntegrationParameters::default()
     }
 }
 
@@ -115,11 +116,12 @@ impl World {
             narrow_phase,
             broad_phase: BroadPhaseBvh::new(),
             islands: IslandManager::new(),
+            fixed: RigidBodyHandle::invalid(),
             balls: Vec::new(),
             props: Vec::new(),
             movers: vec![None; level.movers.len()],
         };
-        world.insert(RigidBodyBuilder::fixed(), piece_colliders(stage, None, &shapes.fixed));
+        world.fixed = world.insert(RigidBodyBuilder::fixed(), piece_colliders(stage, None, &shapes.fixed));
         for (index, player) in (0..).zip(players) {
             let body = RigidBodyBuilder::dynamic().translation(player.position);
             let collider = ColliderBuilder::ball(player.radius)
@@ -173,11 +175,16 @@ impl World {
             }
             let wanted = (speed * left / (STRIDE * radius)).max(traffic.prop_substeps * (left / TICK) - 0.01);
             let count = (wanted.ceil() as u32).clamp(1, budget);
-            self.parameters.dt = left / count as f32;
+            self.set_substep(left / count as f32);
             left -= self.parameters.dt;
 
-            self.place_balls(level, players, speed * self.parameters.dt);
-            self.solve(solver, level, players);
+            let stride = speed * self.parameters.dt;
+            self.place_balls(level, players, stride);
+            let faces = self.faces_at_seams(stage, players, &traffic.meetings, stride);
+            self.solve(
+                solver,
+                &PlayerContacts { players, faces: &faces, physics: &level.physics, dt: self.parameters.dt },
+            );
             for (index, player) in (0..).zip(players.iter_mut()).filter(|(_, player)| in_world(player)) {
                 self.read_ball(index, player, 1.0 - left / TICK);
                 react(index, player, level, movers, traffic.near_players[usize::from(index)] > 0.0, events);
@@ -189,6 +196,14 @@ impl World {
         self.tend_props(level);
     }
 
+    /// Contacts are springs, as stiff as the substep allows: the fastest impacts get the hardest. A mover's are
+    /// the same as the floor's, so that a ball sinks equally far into both.
+    fn set_substep(&mut self, dt: f32) {
+        self.parameters.dt = dt;
+        self.parameters.static_contact_softness.natural_frequency = 1.0 / dt;
+        self.parameters.contact_softness = self.parameters.static_contact_softness;
+    }
+
     /// Gives a body to each mover that something loose could meet, and sets it going.
     fn place_movers(
         &mut self,
@@ -198,7 +213,7 @@ impl World {
         movers: &Movers,
         players: &mut [Player],
     ) -> Traffic {
-        let mut traffic = Traffic { near_players: vec![0.0; players.len()], prop_substeps: 0.0 };
+        let mut traffic = Traffic { near_players: vec![0.0; players.len()], ..Traffic::default() };
         if self.movers.is_empty() {
             return traffic;
         }
@@ -210,12 +225,12 @@ impl World {
             let top_speed = |reach: &Aabb| swept.intersection(reach).map(|both| motion.top_speed_in(&both));
 
             let mut wanted = false;
-            for (player, speed) in
-                players.iter_mut().zip(&mut traffic.near_players).filter(|(p, _)| in_world(p))
-            {
+            for (number, player) in (0..).zip(players.iter_mut()).filter(|(_, player)| in_world(player)) {
                 let Some(top_speed) = top_speed(&reach(player.position, player.radius)) else { continue };
                 wanted = true;
+                let speed = &mut traffic.near_players[usize::from(number)];
                 *speed = speed.max(top_speed);
+                traffic.meetings.extend(mover.map(|mover| (number, mover)));
                 // Triangles have two sides, so nothing else would notice a ball that a solid has landed on.
                 if (motion.jumped || player.jumped || top_speed > 2.0 * SPEED_CAP)
                     && let Some(surface) = &piece.surface
@@ -304,9 +319,31 @@ impl World {
         }
     }
 
-    fn solve(&mut self, solver: &mut Solver, level: &Level, players: &[Player]) {
+    fn faces_at_seams(
+        &self,
+        stage: &Stage,
+        players: &[Player],
+        meetings: &[(u8, MoverId)],
+        stride: f32,
+    ) -> Vec<Face> {
+        let mut faces = Vec::new();
+        for (index, player) in
+            (0..).zip(players).filter(|(index, _)| meetings.iter().any(|(who, _)| who == index))
+        {
+            let movers = meetings.iter().filter(|&&(who, _)| who == index).map(|&(_, mover)| Some(mover));
+            let surfaces = movers.chain([None]).filter_map(|mover| {
+                let body = mover.map_or(Some(self.fixed), |mover| self.movers[mover.index()])?;
+                Some((mover, stage.piece(mover).surface.as_ref()?, &self.bodies[body]))
+            });
+            let reach = stride + self.parameters.prediction_distance();
+            faces.extend(contacts::faces_at_seams((index, player), surfaces, reach));
+        }
+        faces
+    }
+
+    fn solve(&mut self, solver: &mut Solver, hook: &PlayerContacts) {
         solver.pipeline.step(
-            Vec3::NEG_Y * level.physics.gravity,
+            Vec3::NEG_Y * hook.physics.gravity,
             &self.parameters,
             &mut self.islands,
             &mut self.broad_phase,
@@ -317,7 +354,7 @@ impl World {
             &mut solver.multibody_joints,
             &mut solver.soft_bodies,
             &mut solver.ccd,
-            &PlayerContacts { players, physics: &level.physics, dt: self.parameters.dt },
+            hook,
             &(),
         );
     }

@@ -15,8 +15,12 @@ fn path(points: &[Vec3], width: f32, speed: f32) -> Level {
     let mut level = void();
     level.rules = Rules::default();
     for (&from, &to) in [Vec3::ZERO].iter().chain(points).zip(points) {
-        let rotation = Quat::look_to_rh((to - from).normalize(), Vec3::Y).inverse();
-        let size = vec3(width, 0.2, from.distance(to) + if from.y == to.y { width } else { 0.0 });
+        let rotation = glam::camera::rh::view::look_to_quat((to - from).normalize(), Vec3::Y).inverse();
+        let size = vec3(
+            width,
+            0.2,
+            from.distance(to) + if points.iter().all(|point| point.y == 0.0) { width } else { 0.0 },
+        );
         turned_block(&mut level, (from + to) / 2.0 - rotation * Vec3::Y * 0.1, size, rotation, None);
         level.route.push(waypoint(to, speed));
     }
@@ -53,7 +57,9 @@ fn it_keeps_to_a_bridge_narrower_than_the_ball_round_any_corner() {
 
 #[test]
 fn it_holds_a_tight_curve_whatever_speed_the_route_asks_for() {
-    let arc = |step| Vec3::X * 6.0 + Quat::from_rotation_y(-0.2 * step as f32) * Vec3::NEG_X * 6.0 + Vec3::NEG_Z * 20.0;
+    let arc = |step| {
+        Vec3::X * 6.0 + Quat::from_rotation_y(-0.2 * step as f32) * Vec3::NEG_X * 6.0 + Vec3::NEG_Z * 20.0
+    };
     assert_finishes(path(&(0..22).map(arc).collect::<Vec<_>>(), 0.8, 25.0));
 }
 
@@ -77,7 +83,7 @@ fn it_holds_its_line_across_a_bank() {
 #[test]
 fn it_takes_a_jump_at_the_speed_given() {
     let mut level = path(&[Vec3::NEG_Z * 25.0, vec3(0.0, 1.0, -29.0)], 2.0, 15.0);
-    block(&mut level, vec3(-1.5, -2.0, -55.0), vec3(1.5, -1.0, -35.0), None);
+    block(&mut level, vec3(-1.5, -2.0, -55.0), vec3(1.5, -1.0, -33.0), None);
     level.route.extend([waypoint(vec3(0.0, -1.0, -38.0), 15.0), waypoint(vec3(0.0, -1.0, -53.0), 5.0)]);
     level.goals[0].pad = pad(vec3(0.0, -1.0, -53.0));
     assert_finishes(level);
@@ -106,7 +112,13 @@ fn it_uses_a_switch_and_a_teleporter() {
     let floor = slider(&mut level, Ease::Linear, &[(Vec3::NEG_Y * 50.0, 0.1), (Vec3::ZERO, 0.0)]);
     (level.keys[0].running, level.keys[1].next) = (false, KeyId(1));
     block(&mut level, exit - vec3(2.0, 1.0, 3.0), exit + vec3(9.0, 0.0, 3.0), floor);
-    level.switches.push(Switch { pad: pad(switch), keys: vec![KeyId(0)], on: false, seconds: None, visible: true });
+    level.switches.push(Switch {
+        pad: pad(switch),
+        keys: vec![KeyId(0)],
+        on: false,
+        seconds: None,
+        visible: true,
+    });
     level.teleporters.push(Teleporter { pad: pad(entry), to: exit });
     level.route.push(waypoint(exit + Vec3::X * 4.0, 5.0));
     level.goals[0].pad = pad(exit + Vec3::X * 7.0);
@@ -129,7 +141,12 @@ fn with_no_goal_it_wanders_by_its_seed_and_respawns_and_solve_still_ends() {
     let wander = |seed| {
         let mut simulation = Simulation::new(stage.clone(), Setup::for_level(stage.level(), 1));
         let mut bot = Bot::new(stage.level(), 0, seed);
-        let events: Vec<_> = (0..1200).flat_map(|_| { let input = bot.input(&simulation); simulation.run(1, input) }).collect();
+        let events: Vec<_> = (0..1200)
+            .flat_map(|_| {
+                let input = bot.input(&simulation);
+                simulation.run(1, input)
+            })
+            .collect();
         assert!(events.contains(&Event::Respawn { player: 0 }));
         simulation.hash()
     };

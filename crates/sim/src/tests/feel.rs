@@ -86,7 +86,11 @@ fn drag_is_relative_to_the_surface() {
     let mut simulation = go(level);
     simulation.throw(0, vec3(0.0, 0.52, 0.0), Vec3::ZERO);
     let balls = simulation.watch(400, CENTRED);
-    assert_near((4.0 - balls[110].velocity.x) / (4.0 - balls[10].velocity.x), libm::powf(0.99, 100.0), FIVE_PERCENT);
+    assert_near(
+        (4.0 - balls[110].velocity.x) / (4.0 - balls[10].velocity.x),
+        libm::powf(0.99, 100.0),
+        FIVE_PERCENT,
+    );
     assert_near(balls[399].velocity.x, 4.0, FIVE_PERCENT);
 }
 
@@ -137,7 +141,8 @@ fn a_ball_at_rest_in_a_corner_gains_no_energy() {
 #[test]
 fn the_spin_shows_rolling() {
     let balls = go(plain()).watch(60, FORWARD);
-    let turn = (balls[59].ball.pose.rotation * balls[58].ball.pose.rotation.inverse()).to_scaled_axis() * 60.0;
+    let turn =
+        (balls[59].ball.pose.rotation * balls[58].ball.pose.rotation.inverse()).to_scaled_axis() * 60.0;
     assert_near(turn.x, balls[59].velocity.z / 0.5, FIVE_PERCENT);
 }
 

@@ -1,7 +1,7 @@
 //! Movers: their clocks, and what they do to the balls on and under them.
 
 use glam::{Quat, Vec3, vec3};
-use tiltlab_level::{Ease, KeyId, Level, PickupKind, Place, PropShape};
+use tiltlab_level::{Ease, KeyId, Level, Mover, MoverId, PickupKind, Place, PropShape};
 
 use super::scene::*;
 use crate::{Event, Outcome};
@@ -16,7 +16,8 @@ fn platform(ease: Ease, ring: &[(Vec3, f32)]) -> Level {
 
 #[test]
 fn a_mover_eases_between_keys_and_never_drifts() {
-    let mut simulation = go(platform(Ease::Smooth, &[(Vec3::ZERO, 0.8), (Vec3::X * 8.0, 0.3), (Vec3::Z, 0.9)]));
+    let mut simulation =
+        go(platform(Ease::Smooth, &[(Vec3::ZERO, 0.8), (Vec3::X * 8.0, 0.3), (Vec3::Z, 0.9)]));
     simulation.run(12, CENTRED);
     assert_near(simulation.frame().movers[0].pose.translation.x, 8.0 * 0.15625, 1e-5);
     simulation.run(50 * 120 - 12, CENTRED);
@@ -40,7 +41,8 @@ fn a_mover_rides_its_carrier_and_a_pickup_rides_the_mover() {
 
 #[test]
 fn keys_that_take_no_time_jump_and_a_ring_of_them_does_not_hang() {
-    let mut simulation = go(platform(Ease::Linear, &[(Vec3::ZERO, 0.5), (Vec3::ZERO, 0.0), (Vec3::X * 4.0, 9.0)]));
+    let mut simulation =
+        go(platform(Ease::Linear, &[(Vec3::ZERO, 0.5), (Vec3::ZERO, 0.0), (Vec3::X * 4.0, 9.0)]));
     let jumps = (0..40).filter(|_| {
         simulation.step(&[]);
         simulation.frame().movers[0].jumped
@@ -80,17 +82,25 @@ fn eight_balls_stay_on_a_fast_lift() {
 
 #[test]
 fn what_rests_on_a_platform_falls_when_it_leaves() {
-    for (away, seconds) in [(Vec3::X * 50.0, 0.0), (Vec3::X * 50.0, 0.3), (Vec3::NEG_Y * 9.0, 0.0), (Vec3::NEG_Y * 2.0, 60.0)] {
-        let mut level = platform(Ease::Linear, &[(Vec3::ZERO, 6.0), (Vec3::ZERO, seconds), (away, 99.0), (away, 9.0)]);
+    for (away, seconds) in
+        [(Vec3::X * 50.0, 0.0), (Vec3::X * 50.0, 0.3), (Vec3::NEG_Y * 9.0, 0.0), (Vec3::NEG_Y * 2.0, 60.0)]
+    {
+        let mut level =
+            platform(Ease::Linear, &[(Vec3::ZERO, 6.0), (Vec3::ZERO, seconds), (away, 99.0), (away, 9.0)]);
         level.physics.drag = 0.0;
         level.props.push(prop(PropShape::Ball { radius: 0.4 }, vec3(0.0, 0.4, 2.0)));
         level.props.push(prop(PropShape::Crate { size: Vec3::ONE }, vec3(0.0, 0.5, -2.0)));
+        // The ball would keep the props awake, so it has a platform of its own on the same keys.
+        let twin = Some(MoverId::push(&mut level.movers, Mover { position: KeyId(0), rotation: KeyId(0) }));
+        block(&mut level, vec3(-3.0, -0.2, 20.0), vec3(3.0, 0.0, 26.0), twin);
+        level.starts[0].at.z = 23.0;
         let mut simulation = go(level);
         simulation.run(355, CENTRED);
         assert!(simulation.state.world.props().all(|prop| prop.is_sleeping()));
         simulation.run(if seconds > 1.0 { 3600 } else { 120 }, CENTRED);
         let frame = simulation.frame();
-        let heights = [frame.players[0].ball, frame.props[0], frame.props[1]].map(|body| body.pose.translation.y);
+        let heights =
+            [frame.players[0].ball, frame.props[0], frame.props[1]].map(|body| body.pose.translation.y);
         assert!(heights.iter().all(|&height| height < -1.0), "{heights:?} after {away} in {seconds} s");
     }
 }
@@ -108,6 +118,14 @@ fn a_press_crushes_a_ball_at_any_speed_and_never_pushes_it_through() {
         assert_eq!(events, [Event::Crushed { player: 0 }, fall], "in {seconds} s");
         assert!(simulation.ball().at().y > 0.0);
     }
+}
+
+#[test]
+fn a_ball_does_not_start_inside_a_mover() {
+    let mut level = plain();
+    let press = slider(&mut level, Ease::Linear, &[(Vec3::ZERO, 1.0)]);
+    block(&mut level, vec3(-3.0, 0.0, -3.0), vec3(3.0, 3.0, 3.0), press);
+    assert_near(go(level).watch(90, CENTRED)[89].at().y, 3.5, 0.001);
 }
 
 #[test]

@@ -63,7 +63,9 @@ fn wander(path: &Path) -> Option<String> {
         let (player, movers) = (&simulation.state.players[0], &simulation.state.movers);
         let inside = |lump: &Lump| {
             let motion = movers.motion(lump.mover);
-            lump.holds(motion.map_or(player.position, |motion| motion.to.inverse_transform_point(player.position)))
+            lump.holds(
+                motion.map_or(player.position, |motion| motion.to.inverse_transform_point(player.position)),
+            )
         };
         if player.is_playing() && lumps.iter().any(inside) {
             return Some(format!("{}: tick {} at {}", path.display(), simulation.tick(), player.position));
@@ -75,9 +77,13 @@ fn wander(path: &Path) -> Option<String> {
 #[test]
 fn wandering_never_leaves_the_ball_inside_a_solid() {
     let Some(data) = data_folder() else { return };
-    let maps = entries(&data).filter(|folder| folder.file_name().unwrap().to_string_lossy().starts_with("map-"));
-    let levels: Vec<_> =
-        maps.flat_map(|folder| entries(&folder)).filter(|file| file.extension() == Some("sol".as_ref())).collect();
+    // The backdrops are in the same format, but are not levels.
+    let holds_levels = |name: &str| name.starts_with("map-") && name != "map-back";
+    let maps = entries(&data).filter(|folder| holds_levels(&folder.file_name().unwrap().to_string_lossy()));
+    let levels: Vec<_> = maps
+        .flat_map(|folder| entries(&folder))
+        .filter(|file| file.extension() == Some("sol".as_ref()))
+        .collect();
     let faults: Vec<_> = levels.par_iter().filter_map(|level| wander(level)).collect();
     println!("wandered in {} levels", levels.len());
     assert!(!levels.is_empty() && faults.is_empty(), "{faults:#?}");

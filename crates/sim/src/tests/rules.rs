@@ -205,7 +205,13 @@ fn switched(seconds: Option<f32>) -> Simulation {
     let mut level = plain();
     slider(&mut level, Ease::Linear, &[(Vec3::ZERO, 0.5), (Vec3::X * 0.5, 99.5), (Vec3::X * 100.0, 1.0)]);
     level.keys.iter_mut().for_each(|key| key.running = false);
-    level.switches.push(Switch { pad: pad(Vec3::ZERO), keys: vec![KeyId(0)], on: false, seconds, visible: true });
+    level.switches.push(Switch {
+        pad: pad(Vec3::ZERO),
+        keys: vec![KeyId(0)],
+        on: false,
+        seconds,
+        visible: true,
+    });
     go(level)
 }
 

@@ -38,11 +38,18 @@ pub fn turned_block(level: &mut Level, centre: Vec3, size: Vec3, rotation: Quat,
 
 /// A rectangle with no thickness, facing +Z.
 pub fn sheet(level: &mut Level, half_size: f32, mover: Option<MoverId>) {
-    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| vec3(x, y, 0.0) * half_size);
+    let corners =
+        [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| vec3(x, y, 0.0) * half_size);
     solid(level, corners.into(), &[[0, 1, 2, 3]], Affine3A::IDENTITY, mover);
 }
 
-fn solid(level: &mut Level, positions: Vec<Vec3>, quads: &[[u32; 4]], transform: Affine3A, mover: Option<MoverId>) {
+fn solid(
+    level: &mut Level,
+    positions: Vec<Vec3>,
+    quads: &[[u32; 4]],
+    transform: Affine3A,
+    mover: Option<MoverId>,
+) {
     let triangles = quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
     let mesh = MeshId::push(&mut level.meshes, Mesh { positions, triangles, ..Mesh::default() });
     level.objects.push(Object { mesh, material: None, solid: true, transform, mover });
@@ -67,7 +74,11 @@ pub fn slider(level: &mut Level, ease: Ease, ring: &[(Vec3, f32)]) -> Option<Mov
 /// A mover that turns steadily about an axis through `at`, in radians/s.
 pub fn spinner(level: &mut Level, at: Vec3, axis: Vec3, rate: f32) -> Option<MoverId> {
     let third = std::f32::consts::TAU / 3.0;
-    mover(level, Ease::Linear, &[0.0, 1.0, 2.0].map(|n| (at, Quat::from_axis_angle(axis, n * third), third / rate)))
+    mover(
+        level,
+        Ease::Linear,
+        &[0.0, 1.0, 2.0].map(|n| (at, Quat::from_axis_angle(axis, n * third), third / rate)),
+    )
 }
 
 pub fn fixed(at: Vec3) -> Place {

@@ -28,7 +28,11 @@ fn space(dice: &mut Dice) -> Level {
 }
 
 /// Takes `SHOTS` shots, 25 on each stage that `build` makes.
-fn volley<T>(seed: u64, build: impl Fn(&mut Level, &mut Dice) -> T, shoot: impl Fn(&Arc<Stage>, &T, &mut Dice)) {
+fn volley<T>(
+    seed: u64,
+    build: impl Fn(&mut Level, &mut Dice) -> T,
+    shoot: impl Fn(&Arc<Stage>, &T, &mut Dice),
+) {
     let mut dice = Dice::new(seed);
     for _ in 0..SHOTS / 25 {
         let mut level = space(&mut dice);
@@ -41,12 +45,19 @@ fn volley<T>(seed: u64, build: impl Fn(&mut Level, &mut Dice) -> T, shoot: impl 
 /// Runs some ticks, and checks that `clearance`, the signed distance from a ball's centre to where it must not
 /// go, holds all the way. Gives the least gap seen, in radii.
 #[track_caller]
-fn keeps_clear(simulation: &mut Simulation, ticks: u32, clearance: impl Fn(&Simulation, f32, Vec3) -> f32) -> f32 {
+fn keeps_clear(
+    simulation: &mut Simulation,
+    ticks: u32,
+    clearance: impl Fn(&Simulation, f32, Vec3) -> f32,
+) -> f32 {
     let (shot, mut least) = (simulation.ball(), f32::MAX);
     for _ in 0..ticks {
         simulation.step(&[]);
         let player = &simulation.state.players[0];
-        assert!(player.is_playing() && player.velocity.length() < SPEED_CAP * 1.0001, "{shot:?}");
+        assert!(
+            player.is_playing() && player.velocity.length() < SPEED_CAP * 1.0001,
+            "{shot:?} became {player:?}"
+        );
         for &(share, centre) in &player.path {
             least = least.min(clearance(simulation, share, centre) / player.radius - 1.0);
             assert!(least > -MOST_OVERLAP, "{least} radii in, at tick {}: {shot:?}", simulation.tick());
@@ -122,7 +133,9 @@ fn into_wedges_and_inside_corners() {
         let from = (Vec3::Z * 0.7 / normals[0].z) + Vec3::Z * dice.between(0.0, 2.0);
         let mut simulation = go_on(stage, 1);
         simulation.throw(0, from, (dice.point() * 0.3 - Vec3::Z).normalize() * speed(dice));
-        keeps_clear(&mut simulation, 15, |_, _, centre| normals.iter().map(|n| n.dot(centre)).fold(f32::MAX, f32::min));
+        keeps_clear(&mut simulation, 15, |_, _, centre| {
+            normals.iter().map(|n| n.dot(centre)).fold(f32::MAX, f32::min)
+        });
     });
 }
 
@@ -181,7 +194,10 @@ fn at_other_players_in_front_of_a_thin_wall() {
                 (centre.distance(other) - radius).min(centre.z).min(other.z)
             };
             keeps_clear(&mut simulation, 30, apart);
-            assert!(simulation.state.players[1].velocity.normalize().distance(way) > 0.01 || simulation.ball().velocity.distance(back) > 0.5);
+            assert!(
+                simulation.state.players[1].velocity.normalize().distance(way) > 0.01
+                    || simulation.ball().velocity.distance(back) > 0.5
+            );
         },
     );
 }
