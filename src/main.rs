@@ -1,1 +1,34 @@
-fn main() {}
+//! tiltlab: a monkey-ball game that is also an engine lab.
+
+mod app;
+mod cli;
+mod commands;
+mod fixed_logic;
+mod folders;
+mod input;
+mod job;
+mod loading;
+mod math;
+mod octree_collision;
+mod offscreen;
+mod scene;
+mod schedule;
+mod session;
+mod settings;
+mod shading;
+mod ui;
+mod views;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    match commands::run(cli::Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Puts the game together.
+
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::settings::{InstanceFlags, WgpuSettings};
+use bevy::window::ExitCondition;
+use bevy::winit::{WinitPlugin, WinitSettings};
+use bevy_egui::EguiPlugin;
+use tiltlab_profiler::ProfilerPlugin;
+use tiltlab_render::counters::{self, RenderCountersPlugin};
+
+use crate::fixed_logic::FixedLogicPlugin;
+use crate::octree_collision::OctreeCollisionPlugin;
+use crate::settings::Settings;
+use crate::{input, loading, scene, schedule, session, settings, shading, ui, views};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Output {
+    Window,
+    /// Each update draws its own frame in full before it returns.
+    Offscreen,
+}
+
+pub fn new(output: Output, settings: Settings) -> App {
+    let mut app = App::new();
+    add_engine(&mut app, output);
+    app.insert_resource(settings).add_plugins((
+        (EguiPlugin::default(), ProfilerPlugin, RenderCountersPlugin),
+        (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
+        (FixedLogicPlugin, OctreeCollisionPlugin),
+        (shading::plugin, scene::plugin, views::plugin, ui::plugin),
+    ));
+    app
+}
+
+fn add_engine(app: &mut App, output: Output) {
+    let mut wgpu = WgpuSettings::default();
+    if !cfg!(windows) {
+        // Only DirectX needs indirect draws rewritten, and every draw pays for the check.
+        wgpu.instance_flags.remove(InstanceFlags::VALIDATION_INDIRECT_CALL);
+    }
+    let plugins = DefaultPlugins
+        .set(LogPlugin {
+            level: Level::WARN,
+            // A software renderer is a supported way to play, so Bevy's warning about one is noise.
+            filter: "wgpu=error,bevy_render::renderer=error".into(),
+            ..default()
+        })
+        .set(RenderPlugin {
+            render_creation: wgpu.into(),
+            synchronous_pipeline_compilation: output == Output::Offscreen,
+            debug_flags: counters::DEBUG_FLAGS,
+        });
+    match output {
+        Output::Window => {
+            let window = Window { title: "tiltlab".into(), name: Some("tiltlab".into()), ..default() };
+            app.add_plugins(plugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
+                .insert_resource(WinitSettings::continuous());
+        }
+        Output::Offscreen => {
+            let no_window =
+                WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
+            app.add_plugins(
+                plugins
+                    .set(no_window)
+                    .disable::<WinitPlugin>()
+                    .disable::<GilrsPlugin>()
+                    .disable::<PipelinedRenderingPlugin>()
+                    .disable::<bevy::app::TerminalCtrlCHandlerPlugin>(),
+            );
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The game with no window, driven a frame at a time.
+
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use bevy::camera::RenderTarget;
+use bevy::prelude::*;
+use bevy::render::render_resource::{PollType, TextureFormat};
+use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
+use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use bevy::time::TimeUpdateStrategy;
+use image::RgbImage;
+use tiltlab_render::counters::{FrameCounts, RenderCounters};
+
+use crate::app::{self, Output};
+use crate::fixed_logic::TICK;
+use crate::loading::Prepared;
+use crate::session::{self, Script, Session};
+use crate::settings::Settings;
+use crate::views::Canvas;
+
+/// Enough frames for cameras, assets, pipelines and the interface's layout to take effect, one after another.
+const SETTLING_FRAMES: usize = 4;
+
+pub struct Offscreen {
+    pub app: App,
+    target: Handle<Image>,
+}
+
+impl Offscreen {
+    /// Time stands still until [`Self::play_frame`].
+    pub fn new(level: Prepared, script: Script, size: UVec2, settings: Settings) -> Self {
+        let mut app = app::new(Output::Offscreen, settings);
+        let image = Image::new_target_texture(size.x, size.y, TextureFormat::Rgba8UnormSrgb, None);
+        let target = app.world_mut().resource_mut::<Assets<Image>>().add(image);
+        app.insert_resource(Canvas { target: RenderTarget::from(target.clone()), size });
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+        app.finish();
+        app.cleanup();
+        level.enter(app.world_mut(), script);
+        Self { app, target }
+    }
+
+    /// Simulates without drawing.
+    pub fn skip(&mut self, ticks: u32) {
+        session::skip(self.app.world_mut(), ticks);
+    }
+
+    /// Draws until the picture has caught up with every change.
+    pub fn settle(&mut self) {
+        (0..SETTLING_FRAMES).for_each(|_| _ = self.frame(Duration::ZERO));
+    }
+
+    /// Plays one tick and draws it. Returns the time until the GPU had finished.
+    pub fn play_frame(&mut self) -> Duration {
+        self.frame(TICK)
+    }
+
+    pub fn counts(&mut self) -> FrameCounts {
+        let counters = self.app.world().resource::<RenderCounters>().clone();
+        counters.request();
+        self.frame(Duration::ZERO);
+        counters.latest().expect("a frame was drawn")
+    }
+
+    pub fn picture(&mut self) -> anyhow::Result<RgbImage> {
+        let (send, captured) = mpsc::channel();
+        let deliver = move |shot: On<ScreenshotCaptured>| _ = send.send(shot.image.clone());
+        self.app.world_mut().spawn(Screenshot::image(self.target.clone())).observe(deliver);
+        // Another thread copies the picture, so the number of frames that takes is not fixed.
+        let image = (0..1000).find_map(|_| {
+            self.frame(Duration::ZERO);
+            captured.try_recv().ok()
+        });
+        Ok(image.context("the GPU returned no picture")?.try_into_dynamic()?.into_rgb8())
+    }
+
+    pub fn session(&self) -> &Session {
+        self.app.world().resource()
+    }
+
+    pub fn gpu_name(&self) -> String {
+        self.app.world().resource::<RenderAdapterInfo>().name.clone()
+    }
+
+    fn frame(&mut self, game_time: Duration) -> Duration {
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(game_time));
+        let start = Instant::now();
+        self.app.update();
+        self.app
+            .world()
+            .resource::<RenderDevice>()
+            .poll(PollType::wait_indefinitely())
+            .expect("the GPU was lost");
+        start.elapsed()
+    }
+}

@@ -1,0 +1,78 @@
+//! The players' balls: a see-through shell that spins, around a monkey that doesn't.
+
+use bevy::light::NotShadowCaster;
+use bevy::prelude::*;
+use tiltlab_sim::MAX_PLAYERS;
+
+use super::figures::Figures;
+use super::sculpture::{Sculpture, meridian, sculpted};
+use super::{disc_shadow, monkey};
+use crate::fixed_logic::Shown;
+use crate::math::ToBevy;
+use crate::schedule::FrameSystems;
+use crate::session::Session;
+
+pub const PLAYER_COLORS: [[u8; 3]; MAX_PLAYERS] = [
+    [255, 72, 96],
+    [56, 150, 255],
+    [64, 214, 96],
+    [255, 196, 32],
+    [186, 100, 255],
+    [255, 136, 40],
+    [40, 220, 214],
+    [255, 130, 210],
+];
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        Update,
+        (spawn.run_if(resource_added::<Session>), (follow, monkey::animate, disc_shadow::lay))
+            .chain()
+            .run_if(resource_exists::<Session>)
+            .in_set(FrameSystems::Present),
+    );
+}
+
+/// Marks the entities that belong to a player.
+#[derive(Component, Clone, Copy)]
+pub struct Player(pub usize);
+
+#[derive(Component)]
+struct Shell;
+
+fn spawn(
+    mut commands: Commands,
+    shown: Res<Shown>,
+    old: Query<Entity, With<Player>>,
+    figures: Res<Figures>,
+    mut meshes: ResMut<Assets<Mesh>>,
+) {
+    old.iter().for_each(|entity| commands.entity(entity).despawn());
+    for (index, &[red, green, blue]) in PLAYER_COLORS.iter().enumerate().take(shown.frame.players.len()) {
+        let (player, color) = (Player(index), Srgba::rgb_u8(red, green, blue).into());
+        let mesh = Mesh3d(sculpted(&mut meshes, |s| shell(s, color)));
+        commands.spawn((player, Shell, mesh, MeshMaterial3d(figures.glass.clone()), NotShadowCaster));
+        monkey::spawn(commands.spawn(player), color, &figures, &mut meshes);
+        commands.spawn((player, disc_shadow::DiscShadow));
+    }
+}
+
+/// One half is tinted and a seam runs round it, so that its spin shows.
+fn shell(s: &mut Sculpture, color: LinearRgba) {
+    const SEAM: f32 = 0.012;
+    let parts = [
+        (0.0, 0.5 - SEAM, 10, color.with_alpha(0.38)),
+        (0.5 - SEAM, 0.5 + SEAM, 1, color.mix(&LinearRgba::WHITE, 0.6).with_alpha(0.85)),
+        (0.5 + SEAM, 1.0, 10, LinearRgba::WHITE.with_alpha(0.06)),
+    ];
+    for (from, to, rows, color) in parts {
+        s.lathe([36, rows], Transform::IDENTITY, |v| meridian(from.lerp(to, v)), |_| color);
+    }
+}
+
+fn follow(shown: Res<Shown>, mut shells: Query<(&Player, &mut Transform), With<Shell>>) {
+    for (&Player(index), mut transform) in &mut shells {
+        let player = &shown.frame.players[index];
+        *transform = player.ball.pose.to_bevy().with_scale(Vec3::splat(player.radius));
+    }
+}

@@ -1,0 +1,153 @@
+//! The run in progress: who plays it, its ticks, and its replay.
+
+mod run;
+mod saving;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, Mutex};
+
+use bevy::prelude::*;
+use bevy_egui::egui::Color32;
+use tiltlab_profiler::{FrameLog, SpanId};
+use tiltlab_sim::{Event, Frame, StateHash};
+
+use crate::fixed_logic::{Clock, LOGIC_BUDGET, Logic};
+use crate::input::Sticks;
+use crate::job::Job;
+use crate::loading::CurrentLevel;
+use crate::octree_collision::MethodInForce;
+use run::Run;
+pub use run::{Script, Tick};
+pub use saving::ReplayFolder;
+
+pub fn plugin(app: &mut App) {
+    let mut log = app.world_mut().resource_mut::<FrameLog>();
+    let spans = Spans {
+        logic: log.add_span("logic", Color32::from_rgb(120, 214, 110)),
+        collision: log.add_span("collision", Color32::from_rgb(255, 170, 60)),
+    };
+    app.insert_resource(spans).add_message::<Happened>().add_plugins(saving::plugin).add_systems(Logic, tick);
+}
+
+/// An event of the simulation, for drawing to react to.
+#[derive(Message, Clone, Copy)]
+pub struct Happened(pub Event);
+
+#[derive(Resource)]
+struct Spans {
+    logic: SpanId,
+    collision: SpanId,
+}
+
+#[derive(Resource)]
+pub struct Session {
+    pub script: Script,
+    pub paused: bool,
+    run: Arc<Mutex<Run>>,
+    /// A tick that is too slow for a frame to wait for.
+    slow_tick: Option<Job<Option<Tick>>>,
+    previous: Frame,
+    latest: Tick,
+    out_of_ticks: bool,
+}
+
+impl Session {
+    /// A run condition.
+    pub fn is_running(session: Option<Res<Self>>) -> bool {
+        session.is_some_and(|session| !session.paused && !session.out_of_ticks)
+    }
+
+    /// Whether ticks come at the rate that the clock asks for.
+    pub fn is_keeping_up(&self) -> bool {
+        self.latest.cost <= LOGIC_BUDGET
+    }
+
+    /// Whether a replay has been shown to its end.
+    pub fn is_out_of_ticks(&self) -> bool {
+        self.out_of_ticks
+    }
+
+    pub fn last_two_frames(&self) -> (&Frame, &Frame) {
+        (&self.previous, &self.latest.frame)
+    }
+
+    pub fn latest(&self) -> &Tick {
+        &self.latest
+    }
+
+    /// `None` while a slow tick is under way, or when a replay is shown from its track.
+    pub fn hash(&self) -> Option<StateHash> {
+        self.run.try_lock().ok()?.hash()
+    }
+}
+
+/// Saves the run's replay and drops the run. Every run is thus a new resource, for `resource_added`.
+pub fn end(world: &mut World) {
+    saving::save_run(world);
+    world.remove_resource::<Session>();
+}
+
+/// Starts a run of the current level.
+pub fn start(world: &mut World, script: Script) {
+    end(world);
+    let run = Run::new(world.resource::<CurrentLevel>(), &script);
+    let latest = Tick { frame: run.frame(), ..default() };
+    let previous = latest.frame.clone();
+    let run = Arc::new(Mutex::new(run));
+    world.insert_resource(Session {
+        script,
+        paused: false,
+        run,
+        slow_tick: None,
+        previous,
+        latest,
+        out_of_ticks: false,
+    });
+    world.insert_resource(Clock::default());
+}
+
+pub fn retry(world: &mut World) {
+    start(world, world.resource::<Session>().script.clone());
+}
+
+/// Runs ticks at once, with nobody at the controls.
+pub fn skip(world: &mut World, ticks: u32) {
+    let method = world.resource::<MethodInForce>().0;
+    let session = world.resource_mut::<Session>().into_inner();
+    let mut run = session.run.lock().unwrap();
+    if let Some(last) = (0..ticks).map_while(|_| run.step(&[], method)).last() {
+        session.previous = last.frame.clone();
+        session.latest = Tick { frame: last.frame, ..default() };
+    }
+}
+
+fn tick(
+    mut session: ResMut<Session>,
+    mut sticks: ResMut<Sticks>,
+    method: Res<MethodInForce>,
+    mut happened: MessageWriter<Happened>,
+    mut log: ResMut<FrameLog>,
+    spans: Res<Spans>,
+) {
+    let (run, method) = (session.run.clone(), method.0);
+    let (tick, charge): (_, fn(&mut FrameLog, _, _)) = if session.is_keeping_up() {
+        (run.lock().unwrap().step(&sticks.take(), method), FrameLog::charge)
+    } else {
+        let job = session.slow_tick.get_or_insert_with(|| {
+            let inputs = sticks.take();
+            Job::start(move || run.lock().unwrap().step(&inputs, method))
+        });
+        let Some(tick) = job.poll() else { return };
+        session.slow_tick = None;
+        (tick, FrameLog::charge_background)
+    };
+    let Some(tick) = tick else {
+        session.out_of_ticks = true;
+        return;
+    };
+    charge(&mut log, spans.collision, tick.collision.time);
+    charge(&mut log, spans.logic, tick.cost.saturating_sub(tick.collision.time));
+    happened.write_batch(tick.frame.events.iter().copied().map(Happened));
+    session.previous = std::mem::replace(&mut session.latest, tick).frame;
+}

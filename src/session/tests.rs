@@ -1,0 +1,161 @@
+//! The game's loop with no renderer, and with time driven by hand.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bevy::input::ButtonState;
+use bevy::input::keyboard::{Key, KeyboardInput};
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use tiltlab_profiler::FrameLog;
+use tiltlab_sim::{IndexKind, Kernel, Method, Replay};
+
+use super::{Script, Session};
+use crate::fixed_logic::{FixedLogicPlugin, LOGIC_BUDGET, TICK};
+use crate::loading::{CurrentLevel, Prepared, first_floor};
+use crate::octree_collision::MethodInForce;
+use crate::settings::{Settings, Timestep};
+use crate::ui::Notices;
+
+fn floor() -> CurrentLevel {
+    Prepared::load(&first_floor(), IndexKind::Octree, &default()).unwrap().current
+}
+
+fn game(script: Script) -> App {
+    let mut app = App::new();
+    app.init_resource::<FrameLog>().init_resource::<Settings>().init_resource::<Notices>();
+    app.init_resource::<MethodInForce>().insert_resource(floor());
+    app.add_plugins((
+        MinimalPlugins,
+        bevy::input::InputPlugin,
+        crate::schedule::plugin,
+        crate::input::plugin,
+    ));
+    app.add_plugins((super::plugin, FixedLogicPlugin));
+    super::start(app.world_mut(), script);
+    frame(&mut app, Duration::ZERO);
+    app
+}
+
+fn frame(app: &mut App, time: Duration) {
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(time)).update();
+}
+
+fn session(app: &App) -> &Session {
+    app.world().resource()
+}
+
+/// Frames may give up on ticks when the machine is busy, so this goes by the tick and not by the clock.
+fn play_until(app: &mut App, tick: u32) {
+    while session(app).latest.frame.tick < tick {
+        frame(app, TICK);
+    }
+}
+
+fn tap(app: &mut App, key_code: KeyCode) {
+    for state in [ButtonState::Pressed, ButtonState::Released] {
+        let (logical_key, window) = (Key::Dead(None), Entity::PLACEHOLDER);
+        app.world_mut().write_message(KeyboardInput {
+            key_code,
+            logical_key,
+            state,
+            text: None,
+            repeat: false,
+            window,
+        });
+    }
+}
+
+fn solved() -> Arc<Replay> {
+    let floor = floor();
+    Arc::new(tiltlab_sim::solve(floor.stage, &floor.source, default()))
+}
+
+#[test]
+fn a_replay_gives_one_hash_at_any_frame_rate_while_the_index_changes() {
+    let replay = solved();
+    for (timestep, rate) in
+        [(Timestep::Fixed, 30), (Timestep::Fixed, 60), (Timestep::Fixed, 144), (Timestep::Coupled, 144)]
+    {
+        let mut app = game(Script::Replay(replay.clone()));
+        app.world_mut().resource_mut::<Settings>().timestep = timestep;
+        let mut indexes =
+            [IndexKind::Octree, IndexKind::Grid, IndexKind::Bvh, IndexKind::Brute].into_iter().cycle();
+        while !session(&app).is_out_of_ticks() {
+            app.insert_resource(MethodInForce(Method {
+                index: indexes.next().unwrap(),
+                kernel: Kernel::Vector,
+            }));
+            frame(&mut app, Duration::from_secs(1) / rate);
+        }
+        assert_eq!(session(&app).hash(), Some(replay.hash()), "{timestep} at {rate} frames a second");
+    }
+}
+
+#[test]
+fn ticks_too_slow_for_a_frame_give_the_same_hash() {
+    let replay = solved();
+    let mut app = game(Script::Replay(replay.clone()));
+    while !session(&app).is_out_of_ticks() {
+        app.world_mut().resource_mut::<Session>().latest.cost = 2 * LOGIC_BUDGET;
+        frame(&mut app, TICK);
+    }
+    assert_eq!(session(&app).hash(), Some(replay.hash()));
+}
+
+#[test]
+fn a_tap_counts_for_one_tick_whether_its_frame_has_none_or_several() {
+    for time in [TICK / 8, TICK, 4 * TICK] {
+        let mut app = game(Script::Play { people: 1, bots: 0 });
+        tap(&mut app, KeyCode::ArrowRight);
+        frame(&mut app, time);
+        play_until(&mut app, 10);
+        let replay = session(&app).run.lock().unwrap().take_replay().unwrap();
+        let tilted = (0..replay.ticks()).filter(|&tick| replay.inputs(tick)[0].x > 0);
+        assert_eq!(tilted.count(), 1, "in a frame of {time:?}");
+    }
+}
+
+#[test]
+fn each_person_has_their_own_keys() {
+    let mut app = game(Script::Play { people: 2, bots: 0 });
+    tap(&mut app, KeyCode::ArrowUp);
+    play_until(&mut app, 1);
+    let tilts: Vec<_> = session(&app).latest.frame.players.iter().map(|player| player.tilt.y > 0.0).collect();
+    assert_eq!(tilts, [false, true]);
+}
+
+#[test]
+fn a_pause_stops_the_ticks_and_swallows_presses() {
+    let mut app = game(Script::Play { people: 1, bots: 0 });
+    app.world_mut().resource_mut::<Session>().paused = true;
+    tap(&mut app, KeyCode::ArrowUp);
+    frame(&mut app, 5 * TICK);
+    assert_eq!(session(&app).latest.frame.tick, 0);
+    app.world_mut().resource_mut::<Session>().paused = false;
+    play_until(&mut app, 1);
+    assert_eq!(session(&app).latest.frame.players[0].tilt.y, 0.0);
+}
+
+#[test]
+fn a_retry_and_quitting_in_mid_run_each_save_a_replay_that_verifies() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = game(Script::Play { people: 0, bots: 1 });
+    app.insert_resource(super::ReplayFolder(folder.path().join("重放")));
+    play_until(&mut app, 150);
+    super::retry(app.world_mut());
+    play_until(&mut app, 200);
+    app.world_mut().write_message(AppExit::Success);
+    frame(&mut app, Duration::ZERO);
+
+    let files = std::fs::read_dir(folder.path().join("重放")).unwrap().map(|entry| entry.unwrap().path());
+    let verified_ticks = |path: &Path| {
+        let (replay, _) = Replay::open(path).unwrap();
+        replay.verify(floor().stage, default()).unwrap();
+        replay.ticks()
+    };
+    let mut ticks: Vec<_> = files.filter(|path| path.is_file()).map(|path| verified_ticks(&path)).collect();
+    ticks.sort();
+    assert_eq!(ticks, [150, 200]);
+}

@@ -1,0 +1,68 @@
+//! The one list of settings. It feeds the DebugWindow, the saved settings, `--set` and the benchmarks.
+
+mod assignment;
+mod panel;
+mod store;
+mod values;
+
+use bevy::prelude::*;
+use tiltlab_sim::{IndexKind, Kernel, Method};
+
+pub use assignment::{Assignment, help};
+pub use store::Store;
+pub use values::*;
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins(panel::plugin);
+}
+
+/// A setting as text, for code that treats all of them alike.
+pub struct Setting {
+    pub key: &'static str,
+    pub help: &'static str,
+    /// The values to offer, the default first. A number may be any other too.
+    pub choices: fn() -> Vec<String>,
+    pub get: fn(&Settings) -> String,
+    set: fn(&mut Settings, &str) -> Result<(), String>,
+}
+
+macro_rules! settings {
+    ($($key:ident: $type:ty = $help:literal,)*) => {
+        /// No setting changes the simulation's results.
+        #[derive(Resource, Clone, Debug, Default, PartialEq)]
+        pub struct Settings {
+            $(#[doc = $help] pub $key: $type,)*
+        }
+
+        pub const SETTINGS: &[Setting] = &[$(Setting {
+            key: stringify!($key),
+            help: $help,
+            choices: || <$type>::choices().iter().map(ToString::to_string).collect(),
+            get: |settings| settings.$key.to_string(),
+            set: |settings, text| <$type as Value>::parse(text).map(|value| settings.$key = value),
+        },)*];
+    };
+}
+
+settings! {
+    collision: IndexKind = "The index that finds the triangles near a ball",
+    kernel: Kernel = "Tests several triangles at once, or one; both give the same bits",
+    timestep: Timestep = "Ticks at 60 Hz, or once a frame, so that speed follows the frame rate",
+    interpolation: Toggle = "Draws between the last two ticks, or the last one as it is",
+    frame_cap: FrameCap = "The most frames a second",
+    shading: Shading = "Physically based with shadow maps, or vertex lighting with disc shadows",
+}
+
+impl Settings {
+    pub fn method(&self) -> Method {
+        Method { index: self.collision, kernel: self.kernel }
+    }
+
+    /// Sets every optimisation, and leaves the rest.
+    pub fn apply_preset(&mut self, preset: Preset) {
+        (self.collision, self.kernel) = match preset {
+            Preset::Optimised => default(),
+            Preset::Stock => (IndexKind::Bvh, Kernel::Scalar),
+        };
+    }
+}

@@ -1,0 +1,69 @@
+//! The `shading` setting, and the light that both kinds of shading share.
+
+use std::f32::consts::PI;
+
+use bevy::camera::Exposure;
+use bevy::light::CascadeShadowConfigBuilder;
+use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
+use tiltlab_render::simple_shading::{SimpleShading, SimpleShadingPlugin};
+
+use crate::loading::CurrentLevel;
+use crate::math::ToBevy;
+use crate::schedule::FrameSystems;
+use crate::settings::{Settings, Shading};
+
+/// What the sun and the ambient light add to a white surface that faces the sun. They sum to about one,
+/// since nothing is tone-mapped.
+const SUNLIGHT: f32 = 0.62;
+const AMBIENT: f32 = 0.5;
+
+/// How far from the camera shadow maps reach, in ball radii.
+const SHADOW_REACH: f32 = 120.0;
+
+pub fn plugin(app: &mut App) {
+    let brightness = AMBIENT / Exposure::default().exposure();
+    app.add_plugins(SimpleShadingPlugin)
+        .insert_resource(GlobalAmbientLight { brightness, ..default() })
+        .add_systems(
+            Update,
+            (choose_shading, aim_sun.run_if(resource_exists_and_changed::<CurrentLevel>))
+                .in_set(FrameSystems::Present),
+        );
+    let illuminance = SUNLIGHT * PI / Exposure::default().exposure();
+    app.world_mut().spawn(DirectionalLight { illuminance, ..default() });
+}
+
+/// Whether the CPU is standing in for a GPU.
+pub fn is_software(adapter: &RenderAdapterInfo) -> bool {
+    adapter.device_type == wgpu_types::DeviceType::Cpu
+}
+
+fn choose_shading(
+    settings: Res<Settings>,
+    adapter: Res<RenderAdapterInfo>,
+    mut switch: ResMut<SimpleShading>,
+    sun: Single<&mut DirectionalLight>,
+) {
+    let simple = match settings.shading {
+        Shading::Auto => is_software(&adapter),
+        Shading::Full => false,
+        Shading::Simple => true,
+    };
+    switch.set_if_neq(SimpleShading(simple));
+    sun.into_inner().map_unchanged(|sun| &mut sun.shadow_maps_enabled).set_if_neq(!simple);
+}
+
+fn aim_sun(mut commands: Commands, current: Res<CurrentLevel>, sun: Single<Entity, With<DirectionalLight>>) {
+    let level = current.level();
+    let reach = SHADOW_REACH * level.physics.ball_radius;
+    let cascades = CascadeShadowConfigBuilder {
+        num_cascades: 2,
+        minimum_distance: 0.0,
+        first_cascade_far_bound: reach / 5.0,
+        maximum_distance: reach,
+        ..default()
+    };
+    let aim = Transform::default().looking_to(-level.sky.sun.to_bevy(), Vec3::Z);
+    commands.entity(*sun).insert((aim, cascades.build()));
+}
