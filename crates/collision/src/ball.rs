@@ -15,7 +15,7 @@ use wide::f32x4;
 use crate::block::Block;
 use crate::kernel::{Closest, nearest};
 use crate::lanes::{LaneSet, Lanes, Vectors, WIDTH, members};
-use crate::probe::Sphere;
+use crate::probe::{Probe, Sphere};
 use crate::{IndexKind, Kernel, Method, Surface};
 
 /// The most contacts between one body and one surface.
@@ -41,7 +41,7 @@ const OBLIQUE_PENALTY: f32 = 0.002;
 /// The most triangles looked at one by one, which bounds the cost of a fan of level slivers.
 const MOST_ROUNDS: usize = 64;
 /// Blocks remembered between rounds, on the stack. With more in reach, the index is asked again.
-const REMEMBERED_BLOCKS: usize = 128;
+const REMEMBERED_BLOCKS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BallContact {
@@ -98,39 +98,37 @@ pub fn flush_at(point: Vector) -> f32 {
     FLUSH + 2.0 * f32::EPSILON * point.abs().max_element()
 }
 
-/// The triangles of a block that are in reach and not yet covered.
+/// The triangles of a block that may be in reach, and are not yet covered.
+///
+/// Most are covered before their turn comes, so the kernel measures a block only when it might hold the next.
+#[derive(Clone, Copy)]
 struct Candidates<'a> {
     block: &'a Block,
+    /// Until measured, the distance to each triangle's box, which its rank is never below.
     ranks: [f32; WIDTH],
     lanes: LaneSet,
-    over_face: LaneSet,
+    /// Once measured, the triangles that the ball's centre is over.
+    over_face: Option<LaneSet>,
 }
 
-/// The triangle that gives the next plane.
-struct Next<'a> {
-    /// Its rank's bits above its id: ranks are never negative, so their bits sort as they do.
-    order: u64,
-    /// The least order that has not had its turn.
-    from: u64,
-    triangle: Option<(&'a Block, usize, bool)>,
-}
-
-impl<'a> Next<'a> {
-    fn from(from: u64) -> Self {
-        Self { order: u64::MAX, from, triangle: None }
-    }
-
+impl Candidates<'_> {
     #[inline(always)]
-    fn consider(&mut self, candidates: &Candidates<'a>) {
-        for lane in members(candidates.lanes) {
-            let order =
-                u64::from(candidates.ranks[lane].to_bits()) << 32 | u64::from(candidates.block.ids[lane]);
-            if (self.from..self.order).contains(&order) {
-                self.order = order;
-                self.triangle = Some((candidates.block, lane, candidates.over_face >> lane & 1 == 1));
-            }
-        }
+    fn least_rank(&self) -> f32 {
+        let [a, b, c, d] = self.ranks;
+        a.lesser(b).lesser(c.lesser(d))
     }
+}
+
+type Remembered<'a> = ArrayVec<Candidates<'a>, REMEMBERED_BLOCKS>;
+
+/// The search for the triangle that gives the next plane.
+struct Next<'a> {
+    /// The least [order](Block::order) that has not had its turn.
+    from: u64,
+    order: u64,
+    rank: f32,
+    /// Its block and lane, and whether the centre is over its face.
+    triangle: Option<(&'a Block, usize, bool)>,
 }
 
 /// The planes found so far.
@@ -143,34 +141,18 @@ struct Fence<'a> {
 
 impl Fence<'_> {
     fn build<L: Lanes>(mut self, surface: &Surface, index: IndexKind) {
-        let mut remembered = ArrayVec::<Candidates, REMEMBERED_BLOCKS>::new();
+        let mut remembered = Remembered::new();
         let mut remembers_all = false;
         let mut from = 0;
         for _ in 0..MOST_ROUNDS {
-            let mut next = Next::from(from);
+            let mut next = Next { from, order: u64::MAX, rank: f32::INFINITY, triangle: None };
             if remembers_all {
-                let newest = self.found.len() - 1;
-                for candidates in remembered.iter_mut().filter(|candidates| candidates.lanes != 0) {
-                    candidates.lanes &= !self.covered::<L>(candidates, newest);
-                    next.consider(candidates);
-                }
+                self.drop_covered::<L>(&mut remembered);
             } else {
-                remembered.clear();
-                remembers_all = true;
-                let mut tested = 0;
-                surface.blocks_near(
-                    index,
-                    &self.reach,
-                    #[inline(always)]
-                    |block| {
-                        tested += block.len();
-                        if let Some(candidates) = self.candidates::<L>(block) {
-                            next.consider(&candidates);
-                            remembers_all &= remembered.try_push(candidates).is_ok();
-                        }
-                    },
-                );
-                self.found.triangles_tested += tested;
+                remembers_all = self.gather::<L>(surface, index, &mut remembered, &mut next);
+            }
+            for candidates in &mut remembered {
+                self.consider::<L>(candidates, &mut next);
             }
 
             let Some((block, lane, over_face)) = next.triangle else { return };
@@ -182,35 +164,128 @@ impl Fence<'_> {
         }
     }
 
+    /// Asks the index, and says whether all that it found could be remembered. The rest is considered at once.
+    #[inline(always)]
+    fn gather<'b, L: Lanes>(
+        &mut self,
+        surface: &'b Surface,
+        index: IndexKind,
+        remembered: &mut Remembered<'b>,
+        next: &mut Next<'b>,
+    ) -> bool {
+        remembered.clear();
+        let (mut tested, mut all) = (0, true);
+        let (mut nearest, mut least) = (0, f32::INFINITY);
+        surface.blocks_near(
+            index,
+            &self.reach,
+            #[inline(always)]
+            |block| {
+                tested += block.len();
+                let Some(mut candidates) = self.candidates::<L>(block) else { return };
+                if remembered.is_full() {
+                    all = false;
+                    return self.consider::<L>(&mut candidates, next);
+                }
+                if candidates.least_rank() < least {
+                    (nearest, least) = (remembered.len(), candidates.least_rank());
+                }
+                remembered.push(candidates);
+            },
+        );
+        self.found.triangles_tested += tested;
+        // Starting with the nearest box leaves few others worth measuring.
+        if nearest != 0 {
+            remembered.swap(0, nearest);
+        }
+        all
+    }
+
     #[inline(always)]
     fn candidates<'b, L: Lanes>(&self, block: &'b Block) -> Option<Candidates<'b>> {
-        let mut ranks = [0.0; WIDTH];
-        let mut over_face = 0;
+        let mut ranks = [f32::INFINITY; WIDTH];
         let lanes = L::across(
             #[inline(always)]
             |first| {
-                let boxes = block.meets::<L>(first, &self.reach);
-                if boxes == 0 {
-                    return 0;
+                let (min, max) = block.boxes::<L>(first);
+                let met = L::set(self.reach.meets(min, max));
+                if met != 0 {
+                    self.reach.distance_squared(min, max).root().store(&mut ranks, first);
                 }
-                let nearest = nearest::<L>(block, first, Vectors::splat(self.reach.centre));
-                let distance = nearest.distance();
-                // Beside a seam, rounding can put the next triangle's edge nearer than the face underneath.
-                let oblique = (distance - nearest.height.magnitude()).magnitude();
-                let edge_rank = distance + L::splat(self.flush) + oblique * L::splat(OBLIQUE_PENALTY);
-                L::choose(nearest.over_face, distance, edge_rank).store(&mut ranks, first);
-                over_face |= L::set(nearest.over_face) << first;
-                boxes & L::set(distance.at_most(L::splat(self.reach.radius)))
+                met
             },
         );
-        if lanes == 0 {
-            return None;
-        }
-        let mut candidates = Candidates { block, ranks, lanes, over_face };
-        for plane in 0..self.found.len() {
-            candidates.lanes &= !self.covered::<L>(&candidates, plane);
-        }
+        let mut candidates = Candidates { block, ranks, lanes, over_face: None };
+        self.drop_covered_lanes::<L>(&mut candidates);
         (candidates.lanes != 0).then_some(candidates)
+    }
+
+    /// Makes the best of a block's triangles the next, if it beats the best so far.
+    #[inline(always)]
+    fn consider<'b, L: Lanes>(&self, candidates: &mut Candidates<'b>, next: &mut Next<'b>) {
+        let ranks = f32x4::from(candidates.ranks);
+        let rivals =
+            candidates.lanes & L::across(|first| L::set(L::load(&ranks, first).at_most(L::splat(next.rank))));
+        if rivals == 0 {
+            return;
+        }
+        let over_face = candidates.over_face.unwrap_or_else(|| self.measure::<L>(candidates));
+        for lane in members(rivals & candidates.lanes) {
+            let (block, rank) = (candidates.block, candidates.ranks[lane]);
+            let order = block.order(lane, rank);
+            if (next.from..next.order).contains(&order) {
+                *next =
+                    Next { order, rank, triangle: Some((block, lane, over_face >> lane & 1 == 1)), ..*next };
+            }
+        }
+    }
+
+    /// Runs the kernel, and gives the triangles that the centre is over.
+    fn measure<L: Lanes>(&self, candidates: &mut Candidates) -> LaneSet {
+        let (to_boxes, lanes) = (f32x4::from(candidates.ranks), candidates.lanes);
+        let mut over_face = 0;
+        candidates.lanes &= L::across(
+            #[inline(always)]
+            |first| {
+                if L::COUNT == 1 && lanes >> first & 1 == 0 {
+                    return 0;
+                }
+                let nearest = nearest::<L>(candidates.block, first, Vectors::splat(self.reach.centre));
+                let distance = nearest.distance();
+                // Beside a seam, rounding can put the next triangle's edge nearer than the face underneath.
+                let penalty =
+                    L::splat(self.flush) + nearest.obliqueness(distance) * L::splat(OBLIQUE_PENALTY);
+                let rank = L::choose(nearest.over_face, distance, distance + penalty);
+                rank.greater(L::load(&to_boxes, first)).store(&mut candidates.ranks, first);
+                over_face |= L::set(nearest.over_face) << first;
+                L::set(distance.at_most(L::splat(self.reach.radius)))
+            },
+        );
+        candidates.over_face = Some(over_face);
+        // The ranks have grown, and their slack with them.
+        self.drop_covered_lanes::<L>(candidates);
+        over_face
+    }
+
+    /// Forgets what the newest plane covers.
+    #[inline(always)]
+    fn drop_covered<L: Lanes>(&self, remembered: &mut Remembered) {
+        let newest = self.found.len() - 1;
+        let mut kept = 0;
+        for at in 0..remembered.len() {
+            let mut candidates = remembered[at];
+            candidates.lanes &= !self.covered::<L>(&candidates, newest);
+            remembered[kept] = candidates;
+            kept += usize::from(candidates.lanes != 0);
+        }
+        remembered.truncate(kept);
+    }
+
+    #[inline(always)]
+    fn drop_covered_lanes<L: Lanes>(&self, candidates: &mut Candidates) {
+        for plane in 0..self.found.len() {
+            candidates.lanes &= !self.covered::<L>(candidates, plane);
+        }
     }
 
     /// How far a triangle at `distance` from the centre may stand above a plane that covers it.

@@ -75,8 +75,20 @@ impl Block {
     /// can never make it skip a triangle that brute force would keep.
     #[inline(always)]
     pub fn meets<L: Lanes>(&self, first: usize, probe: &impl Probe) -> LaneSet {
+        let (min, max) = self.boxes::<L>(first);
+        L::set(probe.meets(min, max))
+    }
+
+    #[inline(always)]
+    pub fn boxes<L: Lanes>(&self, first: usize) -> (Vectors<L>, Vectors<L>) {
         let [a, b, c] = self.load_corners::<L>(first);
-        L::set(probe.meets(a.zip(b, L::lesser).zip(c, L::lesser), a.zip(b, L::greater).zip(c, L::greater)))
+        (a.zip(b, L::lesser).zip(c, L::lesser), a.zip(b, L::greater).zip(c, L::greater))
+    }
+
+    /// Sorts triangles by a rank and then by id. A rank is never negative, so its bits sort as it does.
+    #[inline(always)]
+    pub fn order(&self, lane: usize, rank: f32) -> u64 {
+        u64::from(rank.to_bits()) << 32 | u64::from(self.ids[lane])
     }
 
     pub fn bounds(&self) -> Aabb {

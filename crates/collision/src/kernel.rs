@@ -50,6 +50,12 @@ impl<L: Lanes> Nearest<L> {
         let to_edge = ab.dot(ab).lesser(bc.dot(bc)).lesser(ca.dot(ca)).root();
         L::choose(self.over_face, self.height.magnitude(), to_edge)
     }
+
+    /// How much further the triangle is than its plane, given its `distance`: zero if it faces the point.
+    #[inline(always)]
+    pub fn obliqueness(&self, distance: L) -> L {
+        (distance - self.height.magnitude()).magnitude()
+    }
 }
 
 impl Nearest<f32> {

@@ -34,12 +34,20 @@ pub struct Sphere {
     pub radius: f32,
 }
 
+impl Sphere {
+    /// From the centre to each box.
+    #[inline(always)]
+    pub fn distance_squared<L: Lanes>(&self, min: Vectors<L>, max: Vectors<L>) -> L {
+        let centre = Vectors::splat(self.centre);
+        let away = centre - centre.zip(min, L::greater).zip(max, L::lesser);
+        away.dot(away)
+    }
+}
+
 impl Probe for Sphere {
     #[inline(always)]
     fn meets<L: Lanes>(&self, min: Vectors<L>, max: Vectors<L>) -> L::Mask {
-        let centre = Vectors::splat(self.centre);
-        let away = centre - centre.zip(min, L::greater).zip(max, L::lesser);
-        away.dot(away).at_most(L::splat(self.radius * self.radius))
+        self.distance_squared(min, max).at_most(L::splat(self.radius * self.radius))
     }
 
     fn bounds(&self) -> Aabb {

@@ -12,11 +12,11 @@ use rapier3d::parry::query::{
 use rapier3d::parry::shape::{Shape, Triangle};
 
 use super::Collision;
-use super::manifolds::Pair;
-use crate::Surface;
+use super::manifolds::{Pair, Touch};
 use crate::block::Block;
-use crate::convex::Touch;
+use crate::convex::{ConvexContacts, Outline, Point};
 use crate::probe::Sweep;
+use crate::{Method, Surface};
 
 /// Continuous collision detection sweeps this share of a ball. The whole ball would catch on every seam of
 /// the floor that it rests in.
@@ -54,27 +54,11 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Collision {
             return Stock.contact_manifolds(pos12, first, second, prediction, manifolds, workspace);
         };
         let pair = Pair { pose: if flipped { pos12.inverse() } else { *pos12 }, flipped };
-        let written = self.counted(|method| {
-            if let Some(ball) = shape.as_ball() {
-                let contacts = surface.ball_contacts(pair.pose.translation, ball.radius, prediction, method);
-                let patches = contacts.iter().map(|contact| {
-                    let on_shape = (pair.pose.rotation.inverse() * -contact.normal) * ball.radius;
-                    (
-                        contact.normal,
-                        contact.triangle,
-                        [Touch { on_surface: contact.point, on_shape, gap: contact.gap }],
-                    )
-                });
-                return (Ok(pair.write(manifolds, patches)), contacts.triangles_tested);
-            }
-            match surface.convex_contacts(&pair.pose, shape, prediction, method) {
-                Ok((patches, tested)) => {
-                    let patches = patches.iter().map(|patch| (patch.normal, patch.triangle, &patch.touches));
-                    (Ok(pair.write(manifolds, patches)), tested)
-                }
-                Err(unsupported) => (Err(unsupported), 0),
-            }
-        })?;
+        let written = match shape.as_ball() {
+            Some(ball) => self
+                .counted(|method| ball_manifolds(surface, ball.radius, &pair, prediction, method, manifolds)),
+            None => self.convex_manifolds(surface, shape, &pair, prediction, manifolds)?,
+        };
         self.0.contacts.add(written);
         Ok(())
     }
@@ -257,7 +241,50 @@ impl QueryDispatcher for Collision {
     }
 }
 
+/// The number of contacts written, and of triangles tested.
+#[inline(always)]
+fn ball_manifolds(
+    surface: &Surface,
+    radius: f32,
+    pair: &Pair,
+    prediction: f32,
+    method: Method,
+    manifolds: &mut Vec<ContactManifold>,
+) -> (u64, u32) {
+    let contacts = surface.ball_contacts(pair.pose.translation, radius, prediction, method);
+    let patches = contacts.iter().map(|contact| {
+        let on_shape = (pair.pose.rotation.inverse() * -contact.normal) * radius;
+        (contact.normal, contact.triangle, [Touch { on_surface: contact.point, on_shape, gap: contact.gap }])
+    });
+    (pair.write(manifolds, patches), contacts.triangles_tested)
+}
+
 impl Collision {
+    /// Kept out of line, so that a ball's query doesn't pay for its large stack frame.
+    #[inline(never)]
+    fn convex_manifolds(
+        &self,
+        surface: &Surface,
+        shape: &dyn Shape,
+        pair: &Pair,
+        prediction: f32,
+        manifolds: &mut Vec<ContactManifold>,
+    ) -> Result<u64, Unsupported> {
+        let outline = Outline::of(&pair.pose, shape)?;
+        Ok(self.counted(|method| {
+            let mut contacts = ConvexContacts::new(&pair.pose, shape, outline, prediction);
+            let tested = contacts.find(surface, method);
+            let patches = contacts.patches.iter().map(|patch| {
+                let touch = |&Point { on_surface, gap }| {
+                    let on_shape = pair.pose.inverse_transform_point(on_surface + patch.normal * gap);
+                    Touch { on_surface, on_shape, gap }
+                };
+                (patch.normal, patch.triangle, patch.points.iter().map(touch))
+            });
+            (pair.write(manifolds, patches), tested)
+        }))
+    }
+
     /// Asks parry about each triangle in a region, and keeps the answer with the least measure.
     fn least<T>(
         &self,

@@ -11,7 +11,7 @@ use rapier3d::parry::query::TrackedContact;
 use rapier3d::parry::shape::PackedFeatureId;
 
 use crate::MAX_CONTACTS;
-use crate::convex::{PATCH_POINTS, Touch};
+use crate::convex::PATCH_POINTS;
 
 /// A contact continues an old one if their normals' cosine is above this, about 25°. Triangle ids are no
 /// guide, because a rolling ball changes triangle all the time.
@@ -25,6 +25,14 @@ pub struct Pair {
     pub flipped: bool,
 }
 
+pub struct Touch {
+    /// In the surface's frame.
+    pub on_surface: Vector,
+    /// In the shape's frame.
+    pub on_shape: Vector,
+    pub gap: f32,
+}
+
 struct Old {
     normal: Vector,
     on_shape: Vector,
@@ -34,7 +42,7 @@ struct Old {
 impl Pair {
     /// Replaces the contacts with `patches`, each a normal, a triangle and points. Returns the number of points.
     #[inline(always)]
-    pub fn write<T: AsRef<[Touch]>>(
+    pub fn write<T: IntoIterator<Item = Touch>>(
         &self,
         manifolds: &mut Vec<ContactManifold>,
         patches: impl Iterator<Item = (Vector, u32, T)>,
@@ -62,7 +70,7 @@ impl Pair {
             (manifold.local_n1, manifold.local_n2) =
                 self.order(normal, self.pose.rotation.inverse() * -normal);
             (manifold.subshape1, manifold.subshape2) = self.order(triangle, 0);
-            for touch in touches.as_ref() {
+            for touch in touches {
                 let (local_p1, local_p2) = self.order(touch.on_surface, touch.on_shape);
                 let (face, data) = (PackedFeatureId::face(0), inherit(&mut old, normal, touch.on_shape));
                 manifold.points.push(TrackedContact {

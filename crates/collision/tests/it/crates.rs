@@ -44,6 +44,18 @@ fn a_crate_slides_over_seams_and_stops_at_a_wall() {
 }
 
 #[test]
+fn other_convex_shapes_roll_over_seams() {
+    let floor = surface(&paving(3, 20.0));
+    for shape in [ColliderBuilder::capsule_z(0.7, 0.5), ColliderBuilder::round_cuboid(0.4, 0.4, 0.4, 0.1)] {
+        let body = RigidBodyBuilder::dynamic().translation(at(-15.0, 0.5, 0.2)).linvel(Vector::X * 8.0);
+        let shape = shape.friction(0.0).friction_combine_rule(CoefficientCombineRule::Min);
+        let path = Scene::new(&floor, body, shape, true).run(180);
+        assert!(path.iter().all(|place| (place.y - 0.5).abs() < 0.01));
+        assert!(path[179].distance(at(9.0, 0.5, 0.2)) < 0.05, "{}", path[179]);
+    }
+}
+
+#[test]
 fn a_crate_that_tips_off_a_ledge_leans_on_the_floor_below() {
     let step =
         [solid(at(-5.0, -1.0, -5.0), at(0.0, 0.0, 5.0)), solid(at(0.0, -1.0, -5.0), at(5.0, -0.2, 5.0))];

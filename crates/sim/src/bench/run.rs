@@ -8,7 +8,7 @@ use crate::{Bot, Input, READY_TICKS, Setup, Simulation, Stage, TICK_HZ};
 /// The longest run that is measured.
 const MOST_TICKS: usize = 30 * TICK_HZ as usize;
 /// Ticks times loose bodies. It shortens the run of a crowded level, to keep the benchmark to a few seconds.
-const MOST_BODY_TICKS: usize = 120_000;
+const MOST_BODY_TICKS: usize = 60_000;
 /// A shortened run starts this late, so that it isn't spent watching the crowd fall.
 const LEAD_IN_TICKS: usize = 3 * TICK_HZ as usize;
 
