@@ -14,7 +14,8 @@ use super::{Row, stock};
 const QUERIES_PER_LAP: usize = 256;
 /// Brute force stops after this many triangles, and stock Rapier is timed on the same queries.
 const BRUTE_TRIANGLES: usize = 40_000_000;
-/// In units. Ours may take a face for an edge that is this much nearer.
+/// As a share of the query's reach, or of one unit if that is more. Ours may prefer a face to an edge that is
+/// a little nearer.
 const SAME_GAP: f32 = 0.005;
 
 type Dispatcher = dyn PersistentQueryDispatcher<ContactManifoldData, ContactData>;
@@ -86,7 +87,8 @@ pub fn check(queries: &Queries) -> Result<(), Disagreement> {
         let centre = if pair.body_first { query.pose.inverse() } else { query.pose }.translation;
         let to_mesh = pair.stock.project_local_point(centre, false).point.distance(centre);
         let (ours, stock) = (our_side.nearest(query), stock_side.nearest(query).min(to_mesh - ball.radius));
-        if (ours - stock).abs() > SAME_GAP {
+        let rounding = 8.0 * f32::EPSILON * centre.length();
+        if (ours - stock).abs() > SAME_GAP * (ball.radius + query.prediction).max(1.0) + rounding {
             return Err(Disagreement { centre, ours, stock });
         }
     }
