@@ -54,8 +54,11 @@ pub(crate) fn fall_out(level: &Level) -> f32 {
     let mut extents = vec![None; level.movers.len() + 1];
     extents[0] = level.starts.iter().map(|start| Extent::of(start.at)).fold(None, Extent::include);
     for object in level.objects.iter().filter(|object| object.solid) {
-        let points =
-            level.meshes[object.mesh].positions.iter().map(|&at| object.transform.transform_point3(at));
+        // By triangle, which the limits count for each copy. A mesh may have any number of unused vertices.
+        let mesh = &level.meshes[object.mesh];
+        let corners =
+            mesh.triangles.as_flattened().iter().filter_map(|&vertex| mesh.positions.get(vertex as usize));
+        let points = corners.map(|&at| object.transform.transform_point3(at));
         let extent = &mut extents[slot(object.mover)];
         *extent = points.map(Extent::of).fold(*extent, Extent::include);
     }

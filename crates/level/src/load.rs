@@ -7,7 +7,6 @@ use include_dir::{Dir, include_dir};
 
 use crate::error::suggest;
 use crate::files::{self, FileName, Files, Origin};
-use crate::limits::Budget;
 use crate::reading::Reading;
 use crate::{Level, LoadError, Mode, Progress, Source, validate};
 
@@ -75,8 +74,7 @@ pub(crate) fn read(files: &mut Files, progress: &Progress) -> Result<(Arc<Level>
         let known: Vec<_> = READERS.iter().map(|(known, _)| format!(".{known}")).collect();
         return Err(root.error(format!("not a level file, whose name ends in one of {}", known.join(", "))));
     };
-    let mut reading =
-        Reading { files, budget: Budget::default(), warnings: Vec::new(), progress: progress.clone() };
+    let mut reading = Reading::new(files, progress.clone());
     reading.report(0.0, "Reading the level");
     let mut level = reader(&mut reading, &root)?;
     reading.report(1.0, "Checking the level");

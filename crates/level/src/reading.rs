@@ -1,5 +1,6 @@
 //! What every reader works with.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::Cursor;
 use std::sync::Arc;
@@ -17,10 +18,16 @@ pub(crate) struct Reading<'a, 'f> {
     pub files: &'a mut Files<'f>,
     pub budget: Budget,
     pub warnings: Vec<String>,
-    pub progress: Progress,
+    progress: Progress,
+    /// By address. A file that many materials use counts once against the limit on pixels.
+    images: BTreeMap<usize, Arc<[u8]>>,
 }
 
-impl Reading<'_, '_> {
+impl<'a, 'f> Reading<'a, 'f> {
+    pub fn new(files: &'a mut Files<'f>, progress: Progress) -> Self {
+        Self { files, budget: Budget::default(), warnings: Vec::new(), progress, images: BTreeMap::new() }
+    }
+
     /// Notes something that the author should know, once.
     pub fn warn(&mut self, file: &FileName, message: impl fmt::Display) {
         let warning = format!("{file}: {message}");
@@ -46,7 +53,9 @@ impl Reading<'_, '_> {
                 "the image is {width}x{height} pixels, and the limit is {MAX_IMAGE_SIDE} a side"
             ));
         }
-        self.budget.spend(Limit::Pixels, width as usize * height as usize)?;
+        if self.images.insert(bytes.as_ptr().addr(), bytes.clone()).is_none() {
+            self.budget.spend(Limit::Pixels, width as usize * height as usize)?;
+        }
         Ok(Image::Encoded(bytes))
     }
 }

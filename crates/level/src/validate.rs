@@ -133,24 +133,30 @@ fn material(level: &Level, material: &Material) -> Checked {
 }
 
 fn rules(level: &Level) -> Checked {
-    let Level { rules, physics: numbers, sky, .. } = level;
+    let Level { rules, physics, sky, .. } = level;
     rules.seconds.map_or(Ok(()), |seconds| within("the time limit", seconds, 0.0..=MAX_SECONDS))?;
     finite("the fall-out height", &[rules.fall_out])?;
-    physics(numbers)?;
+    for (name, value, range) in physics_numbers(&mut physics.clone()) {
+        within(&format!("`{name}`"), *value, range)?;
+    }
     require(sky.gradient.len() >= 2, "the sky's gradient needs at least two colours")?;
     finite("a colour of the sky", sky.gradient.as_flattened())?;
     finite("the colour of the clouds", &sky.clouds.unwrap_or_default())?;
     require(sky.sun.is_finite(), "the sun's direction is NaN or infinite")
 }
 
-pub(crate) fn physics(physics: &Physics) -> Checked {
-    within("`ball_radius`", physics.ball_radius, 0.01..=10.0)?;
-    within("`gravity`", physics.gravity, 0.1..=200.0)?;
-    within("`max_tilt`", physics.max_tilt, 1.0..=60.0)?;
-    within("`drag`", physics.drag, 0.0..=0.5)?;
-    within("`bounce`", physics.bounce, 0.0..=1.0)?;
-    within("`bounce_threshold`", physics.bounce_threshold, 0.0..=MAX_SPEED)?;
-    within("`camera_distance`", physics.camera_distance, 2.0..=100.0)
+/// Each number with its name, and the range in which the simulation is sound.
+pub(crate) fn physics_numbers(physics: &mut Physics) -> [(&'static str, &mut f32, RangeInclusive<f32>); 7] {
+    let Physics { ball_radius, gravity, max_tilt, drag, bounce, bounce_threshold, camera_distance } = physics;
+    [
+        ("ball_radius", ball_radius, 0.01..=10.0),
+        ("gravity", gravity, 0.1..=200.0),
+        ("max_tilt", max_tilt, 1.0..=60.0),
+        ("drag", drag, 0.0..=0.5),
+        ("bounce", bounce, 0.0..=1.0),
+        ("bounce_threshold", bounce_threshold, 0.0..=MAX_SPEED),
+        ("camera_distance", camera_distance, 2.0..=100.0),
+    ]
 }
 
 fn motion(level: &Level) -> Checked {

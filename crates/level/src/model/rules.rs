@@ -28,8 +28,7 @@ impl Default for Rules {
 }
 
 /// How the ball behaves. The defaults are the monkey-ball feel.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Physics {
     pub ball_radius: f32,
     /// In units/s².

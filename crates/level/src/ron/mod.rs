@@ -6,6 +6,7 @@ mod materials;
 mod mistake;
 mod node;
 mod patterns;
+mod physics;
 mod sky;
 mod values;
 
@@ -19,7 +20,7 @@ use self::values::{Number, Seconds, Table, Whole};
 use crate::files::{self, FileName};
 use crate::limits::MAX_NESTING;
 use crate::reading::Reading;
-use crate::{Level, Listing, LoadError, Mode, Physics, Rules, Start, validate};
+use crate::{Level, Listing, LoadError, Mode, Physics, Rules, Start};
 
 const FORMAT_VERSION: u32 = 1;
 /// In bytes. The limit on objects, written out one by one, fits twice over.
@@ -38,7 +39,7 @@ struct Document {
     time: Option<Seconds>,
     fall_out: Option<Number>,
     bananas_needed: Whole<0, 1_000_000>,
-    #[serde(deserialize_with = "physics")]
+    #[serde(deserialize_with = "physics::parse")]
     physics: Physics,
     sky: sky::Sky,
     materials: Table<materials::Definition>,
@@ -80,11 +81,6 @@ impl TryFrom<Whole<1, { u32::MAX }>> for Version {
         }
         Ok(Self)
     }
-}
-
-fn physics<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Physics, D::Error> {
-    let physics = Physics::deserialize(deserializer)?;
-    validate::physics(&physics).map(|()| physics).map_err(serde::de::Error::custom)
 }
 
 impl Document {

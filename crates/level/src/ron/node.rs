@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, VariantAccess, Visitor};
 
+use self::Borrowed::Identifier;
 use super::elements::{self, Element};
 use super::mistake::Spot;
 use super::values::{Name, Number, Point, Scale};
@@ -112,10 +113,9 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Own<'_, A> {
     }
 }
 
+/// The name of a field or an element, as it stands in the text.
 #[derive(Deserialize)]
 #[serde(field_identifier)]
-enum Borrowed<'a> {
+pub(super) enum Borrowed<'a> {
     Identifier(&'a str),
 }
-
-use Borrowed::Identifier;

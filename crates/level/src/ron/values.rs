@@ -158,10 +158,7 @@ impl Color {
     }
 
     pub fn linear(self) -> [f32; 3] {
-        std::array::from_fn(|channel| match f32::from(self.0[channel]) / 255.0 {
-            dark @ ..=0.04045 => dark / 12.92,
-            light => libm::powf((light + 0.055) / 1.055, 2.4),
-        })
+        std::array::from_fn(|channel| crate::linear(f32::from(self.0[channel]) / 255.0))
     }
 }
 

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use super::path::{Leg, Station};
 use super::tube::tube;
 use super::{Built, Part, Shape, Vertex, forward, mix, projected, share, steps};
+use crate::limits::OverLimit;
 
 /// In radians: seven and a half degrees of a pipe's section.
 const CURL_STEP: f32 = 0.131;
@@ -19,7 +20,7 @@ const POST_RADIUS: f32 = 0.06;
 const POST_SPACING: f32 = 3.0;
 
 /// The legs are consecutive, and at least one.
-fn stations(shape: &Shape, legs: &[Leg]) -> Result<Vec<Station>, crate::limits::OverLimit> {
+fn stations(shape: &Shape, legs: &[Leg]) -> Result<Vec<Station>, OverLimit> {
     shape.afford([legs.iter().map(Leg::rows).sum(), 4])?;
     let rows = legs.iter().flat_map(|leg| (1..=leg.rows()).map(|row| leg.at(share(row, leg.rows()))));
     Ok([legs[0].from].into_iter().chain(rows).collect())
@@ -42,38 +43,27 @@ impl Corner {
     }
 }
 
-/// The strip that the line between two corners leaves. It faces left of that line, seen along the track.
-fn strip(shape: &mut Shape, part: Part, stations: &[Station], line: [Corner; 2], columns: usize) -> Built {
-    let origin = shape.origin;
-    shape.patch(part, [stations.len() - 1, columns], |row, column| {
+/// The strip that a line of corners leaves. It faces left of that line, seen along the track.
+fn strip(shape: &mut Shape, part: Part, stations: &[Station], line: &[Corner]) -> Built {
+    let (origin, last) = (shape.origin, line.len() - 1);
+    shape.patch(part, [stations.len() - 1, last], |row, column| {
         let station = &stations[row];
-        let [from, to] = line.map(|corner| corner.on(station));
-        let at = along(from, to, share(column, columns));
+        let [from, at, to] = [0, column, last].map(|corner| line[corner].on(station));
         let (position, normal) = station.point(at, (to - from).perp().normalize_or(Vec2::Y));
         Vertex { position, normal, uv: Vec2::new(origin.x + at.x - at.y, origin.z - station.distance) }
     })
 }
 
-fn along(from: Vec2, to: Vec2, t: f32) -> Vec2 {
-    Vec2::new(mix(from.x, to.x, t), mix(from.y, to.y, t))
-}
-
-/// The sides, underside and ends of a bar whose top runs from `left` to `right`.
-fn body(
-    shape: &mut Shape,
-    stations: &[Station],
-    [left, right]: [Corner; 2],
-    depth: f32,
-    columns: usize,
-) -> Built {
-    let under = |corner: Corner| Corner { offset: corner.offset - Vec2::Y * depth, ..corner };
-    strip(shape, Part::Trim, stations, [right, under(right)], 1)?;
-    strip(shape, Part::Trim, stations, [under(right), under(left)], columns)?;
-    strip(shape, Part::Trim, stations, [under(left), left], 1)?;
+/// The sides, underside and ends of a bar, whose `top` runs from left to right.
+fn body(shape: &mut Shape, stations: &[Station], top: &[Corner], depth: f32) -> Built {
+    let under = |corner: &Corner| Corner { offset: corner.offset - Vec2::Y * depth, ..*corner };
+    let last = top.len() - 1;
+    strip(shape, Part::Trim, stations, &[top[last], under(&top[last])])?;
+    strip(shape, Part::Trim, stations, &top.iter().rev().map(under).collect::<Vec<_>>())?;
+    strip(shape, Part::Trim, stations, &[under(&top[0]), top[0]])?;
     [(&stations[0], -1.0), (&stations[stations.len() - 1], 1.0)].into_iter().try_for_each(|(end, way)| {
-        shape.patch(Part::Trim, [1, columns], |row, column| {
-            let at =
-                along(left.on(end), right.on(end), share(column, columns)) - Vec2::Y * depth * row as f32;
+        shape.patch(Part::Trim, [1, last], |row, column| {
+            let at = [top[column], under(&top[column])][row].on(end);
             projected(end.point(at, Vec2::Y).0, forward(end.heading) * way, Vec3::ZERO)
         })
     })
@@ -90,21 +80,25 @@ pub(crate) fn floor(shape: &mut Shape, legs: &[Leg], thickness: f32) -> Built {
 
     let border = shape.border(-most(|station| -station.width));
     let [left, right] = [-1.0, 1.0].map(|side| Corner::new(side, 0.0, 0.0));
-    let [inner_left, inner_right] = [-1.0, 1.0].map(|side| Corner::new(side, -side * border, 0.0));
-    strip(shape, Part::Face, &stations, [inner_left, inner_right], columns)?;
+    let sides = (0..=columns).map(|column| mix(-1.0, 1.0, share(column, columns)));
+    let mut top: Vec<_> = sides.map(|side| Corner::new(side, -side * border, 0.0)).collect();
+    strip(shape, Part::Face, &stations, &top)?;
     if border > 0.0 {
-        strip(shape, Part::Trim, &stations, [left, inner_left], 1)?;
-        strip(shape, Part::Trim, &stations, [inner_right, right], 1)?;
+        strip(shape, Part::Trim, &stations, &[left, top[0]])?;
+        strip(shape, Part::Trim, &stations, &[top[columns], right])?;
+        top = [&[left], &top[..], &[right]].concat();
     }
-    body(shape, &stations, [left, right], thickness, curled)
+    // Only a curled floor needs its underside to follow the top, column for column.
+    let flat = [left, right];
+    body(shape, &stations, if most(|station| station.curl) > 0.0 { &top } else { &flat }, thickness)
 }
 
 /// Just outside the edge on `side`: -1 for the left, or 1.
 pub(crate) fn wall(shape: &mut Shape, legs: &[Leg], side: f32, height: f32, thickness: f32) -> Built {
     let stations = stations(shape, legs)?;
     let top = [side - 1.0, side + 1.0].map(|out| Corner::new(side, out * WALL_THICKNESS / 2.0, height));
-    strip(shape, Part::Trim, &stations, top, 1)?;
-    body(shape, &stations, top, height + thickness, 1)
+    strip(shape, Part::Trim, &stations, &top)?;
+    body(shape, &stations, &top, height + thickness)
 }
 
 /// On posts along the edge on `side`.

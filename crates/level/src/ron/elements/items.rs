@@ -12,12 +12,9 @@ use crate::ron::values::{Extent, Point, Size, Speed, Whole};
 use crate::validate::{self, MAX_PICKUP_VALUE, MAX_SPEED, SIZES, within};
 use crate::{Pad, Pickup, PickupKind, Prop, PropShape};
 
-/// A radius and a height, in units.
-const GOAL: [f32; 2] = [1.5, 3.0];
-const BUMPER: [f32; 2] = [0.6, 1.0];
-pub(super) const PAD: [f32; 2] = [1.2, 2.0];
+/// The radius and height of a switch or a teleporter, in units.
+pub(super) const PAD: [f32; 2] = [1.5, 2.0];
 /// In units.
-const PICKUP_RADIUS: f32 = 0.4;
 const PICKUP_HEIGHT: f32 = 0.6;
 const BALL_RADIUS: f32 = 0.5;
 const BUNCH: u32 = 10;
@@ -58,7 +55,7 @@ pub(super) fn start(builder: &mut Builder, context: &Context, start: crate::Star
     builder
         .level
         .starts
-        .push(crate::Start { at: world.point(start.at)?, heading: libm::atan2f(-ahead.x, -ahead.z) });
+        .push(crate::Start { at: world.point(start.at)?, heading: crate::Start::heading_toward(ahead) });
     Ok(())
 }
 
@@ -71,7 +68,7 @@ pub(super) struct Goal {
 
 impl Element for Goal {
     fn build(&self, builder: &mut Builder, context: &Context) -> Done {
-        let pad = pad(builder, context, [self.radius, self.height], GOAL)?;
+        let pad = pad(builder, context, [self.radius, self.height], crate::Goal::SIZE)?;
         builder.level.goals.push(crate::Goal { pad });
         Ok(())
     }
@@ -86,7 +83,8 @@ pub(super) struct Bumper {
 
 impl Element for Bumper {
     fn build(&self, builder: &mut Builder, context: &Context) -> Done {
-        let Pad { place, radius, height } = pad(builder, context, [self.radius, self.height], BUMPER)?;
+        let Pad { place, radius, height } =
+            pad(builder, context, [self.radius, self.height], crate::Bumper::SIZE)?;
         builder.level.bumpers.push(crate::Bumper { place, radius, height });
         Ok(())
     }
@@ -113,7 +111,7 @@ fn pickup(builder: &mut Builder, context: &Context, kind: PickupKind) -> Done {
     let place = builder.place(context, Vec3::Y * PICKUP_HEIGHT)?;
     builder.level.pickups.push(Pickup {
         place,
-        radius: scaled(PICKUP_RADIUS, context.frame.scale().x)?,
+        radius: scaled(Pickup::RADIUS, context.frame.scale().x)?,
         kind,
     });
     Ok(())
