@@ -27,7 +27,7 @@ pub fn new(output: Output, settings: Settings) -> App {
     let mut app = App::new();
     add_engine(&mut app, output);
     app.insert_resource(settings).add_plugins((
-        (EguiPlugin::default(), ProfilerPlugin, RenderCountersPlugin),
+        (EguiPlugin { bindless_mode_array_size: None }, ProfilerPlugin, RenderCountersPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
         (FixedLogicPlugin, OctreeCollisionPlugin),
         (shading::plugin, scene::plugin, views::plugin, ui::plugin),

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use tiltlab_sim::MAX_PLAYERS;
 
 use super::figures::Figures;
-use super::sculpture::{Sculpture, meridian, sculpted};
+use super::sculpture::{Sculpture, meridian, sculpted, turn};
 use super::{disc_shadow, monkey};
 use crate::fixed_logic::Shown;
 use crate::math::ToBevy;
@@ -57,16 +57,13 @@ fn spawn(
     }
 }
 
-/// One half is tinted and a seam runs round it, so that its spin shows.
+/// Tinted and clear in quarters, like a beach ball, so that its colour and its spin show from any side.
 fn shell(s: &mut Sculpture, color: LinearRgba) {
-    const SEAM: f32 = 0.012;
-    let parts = [
-        (0.0, 0.5 - SEAM, 10, color.with_alpha(0.38)),
-        (0.5 - SEAM, 0.5 + SEAM, 1, color.mix(&LinearRgba::WHITE, 0.6).with_alpha(0.85)),
-        (0.5 + SEAM, 1.0, 10, LinearRgba::WHITE.with_alpha(0.06)),
-    ];
-    for (from, to, rows, color) in parts {
-        s.lathe([36, rows], Transform::IDENTITY, |v| meridian(from.lerp(to, v)), |_| color);
+    let place = Transform::from_rotation(Quat::from_rotation_x(1.2) * Quat::from_rotation_y(0.8));
+    for (quarter, color) in
+        (0_u8..4).zip([color.with_alpha(0.3), LinearRgba::WHITE.with_alpha(0.05)].iter().cycle())
+    {
+        s.sheet([9, 18], place, |u, v| turn(meridian(v), (f32::from(quarter) + u) / 4.0), |_, _| *color);
     }
 }
 

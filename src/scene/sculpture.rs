@@ -96,7 +96,8 @@ pub fn meridian(v: f32) -> Vec2 {
     Vec2::from_angle(PI * (v - 0.5))
 }
 
-fn turn(profile: Vec2, turns: f32) -> Vec3 {
+/// A point of a profile, turned about Y.
+pub fn turn(profile: Vec2, turns: f32) -> Vec3 {
     let around = Vec2::from_angle(TAU * turns) * profile.x;
     Vec3::new(around.x, profile.y, -around.y)
 }

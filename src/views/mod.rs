@@ -6,7 +6,7 @@ mod sky;
 use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{CameraOutputMode, MsaaWriteback, RenderTarget, Viewport};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
-use bevy::light::cluster::ClusterConfig;
+use bevy::light::cluster::{ClusterConfig, GlobalClusterSettings};
 use bevy::prelude::*;
 use bevy::render::render_resource::BlendState;
 use bevy::render::renderer::RenderAdapterInfo;
@@ -23,7 +23,7 @@ const FIELD_OF_VIEW: f32 = 60_f32.to_radians();
 
 pub fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
-    app.init_resource::<Canvas>().add_systems(Startup, spawn_overlay).add_systems(
+    app.init_resource::<Canvas>().add_systems(Startup, (spawn_overlay, skip_light_clustering)).add_systems(
         Update,
         (
             follow_window,
@@ -61,6 +61,11 @@ pub fn share(view: usize, count: usize) -> Rect {
 fn shared(canvas: &Canvas, adapter: &RenderAdapterInfo) -> impl Bundle {
     let msaa = if is_software(adapter) { Msaa::Off } else { Msaa::Sample4 };
     (canvas.target.clone(), msaa, Tonemapping::None, DebandDither::Disabled)
+}
+
+/// There are no point lights, so the GPU's passes for sorting them would be wasted.
+fn skip_light_clustering(mut settings: ResMut<GlobalClusterSettings>) {
+    settings.gpu_clustering = None;
 }
 
 fn spawn_overlay(mut commands: Commands, canvas: Res<Canvas>, adapter: Res<RenderAdapterInfo>) {
@@ -101,8 +106,8 @@ fn spawn_views(
                 ..default()
             };
             let layers = RenderLayers::default().with(sky::layer(player));
-            // There are no point lights to sort into clusters.
-            let parts = (Camera3d::default(), camera, layers, ClusterConfig::None);
+
+            let parts = (Camera3d::default(), camera, layers, ClusterConfig::Single);
             commands.spawn((View { player }, parts, shared(&canvas, &adapter))).id()
         });
         let projection = Projection::from(PerspectiveProjection { fov: FIELD_OF_VIEW, near, ..default() });
