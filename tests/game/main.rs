@@ -1,0 +1,6 @@
+//! The built game, as a user meets it: on the command line and in a real window.
+
+mod commands;
+mod desktop;
+mod user;
+mod window;
