@@ -19,17 +19,31 @@ const DIFFUSE_LIGHT: f32 = 1.7;
 const SUN: Vec3 = Vec3::new(1.0, 4.0, 1.0);
 /// One every 2.8° of elevation, which keeps the thin bright horizons of Neverball's skies.
 const SKY_COLORS: u32 = 65;
+/// The one 30° above the horizon, which is what a floor reflects into the player's camera.
+const REFLECTED_COLOR: usize = SKY_COLORS as usize * 2 / 3;
+/// In sRGB: the brightness of a usual texture, and of the sky when there is no gradient.
+const MID_GREY: f32 = 0.5;
+/// What the two lights' broad highlights add up to on a floor, as a multiple of its specular colour.
+const SHEEN: f32 = 1.2;
 
 pub struct Painter<'r, 'a, 'f> {
     reading: &'r mut Reading<'a, 'f>,
     file: &'r FileName,
     search: Search,
     textures: BTreeMap<String, Option<ImageId>>,
+    /// In sRGB: the colour that mirrors show.
+    reflected: Vec3,
 }
 
 impl<'r, 'a, 'f> Painter<'r, 'a, 'f> {
     pub fn new(reading: &'r mut Reading<'a, 'f>, file: &'r FileName) -> Self {
-        Self { reading, file, search: Search::default(), textures: BTreeMap::new() }
+        Self {
+            reading,
+            file,
+            search: Search::default(),
+            textures: BTreeMap::new(),
+            reflected: Vec3::splat(MID_GREY),
+        }
     }
 
     /// The sky of a gradient image, whose top row is straight up.
@@ -42,18 +56,20 @@ impl<'r, 'a, 'f> Painter<'r, 'a, 'f> {
         let rows =
             (0..SKY_COLORS).rev().map(|step| step * pixels.height().saturating_sub(1) / (SKY_COLORS - 1));
         let colors = rows.filter_map(|row| pixels.get_pixel_checked(0, row));
-        sky.gradient = colors.map(|color| [0, 1, 2].map(|at| linear(f32::from(color[at]) / 255.0))).collect();
+        let colors: Vec<_> = colors.map(|color| [0, 1, 2].map(|at| f32::from(color[at]) / 255.0)).collect();
+        self.reflected = colors.get(REFLECTED_COLOR).map_or(self.reflected, |&color| color.into());
+        sky.gradient = colors.iter().map(|color| color.map(linear)).collect();
         Ok(sky)
     }
 
-    /// The level must have its sky, which mirrors show.
+    /// The sky comes first, because mirrors show it.
     pub fn add_material(&mut self, stored: &sol::Material, level: &mut Level) -> Result<(), LoadError> {
         let wrap = [Flag::ClampS, Flag::ClampT]
             .map(|flag| if stored.has(flag) { Wrap::Clamp } else { Wrap::Repeat });
         let image =
             if stored.opacity > 0.0 { self.texture(&stored.texture, &mut level.images)? } else { None };
         let texture = image.map(|image| Texture { image, wrap, pixelated: false });
-        level.materials.push(Material { texture, ..untextured(stored, &level.sky) });
+        level.materials.push(Material { texture, ..untextured(stored, self.reflected) });
         Ok(())
     }
 
@@ -88,7 +104,7 @@ impl<'r, 'a, 'f> Painter<'r, 'a, 'f> {
     }
 }
 
-fn untextured(stored: &sol::Material, sky: &Sky) -> Material {
+fn untextured(stored: &sol::Material, reflected: Vec3) -> Material {
     let lit = stored.has(Flag::Lit);
     let light = stored.ambient * AMBIENT_LIGHT + stored.diffuse * DIFFUSE_LIGHT + stored.emissive;
     let mut tint = if lit { light.clamp(Vec3::ZERO, Vec3::ONE) } else { Vec3::ONE };
@@ -96,9 +112,12 @@ fn untextured(stored: &sol::Material, sky: &Sky) -> Material {
     let mut emissive = Vec3::ZERO;
     let mirror = stored.has(Flag::Reflective);
     if mirror {
-        // A mirror is a veil over the reflected scene. Most of that scene is the sky, a little above the horizon.
-        emissive = Vec3::from(sky.gradient[sky.gradient.len() * 2 / 3]) * linear(1.0 - opacity);
-        tint *= std::mem::replace(&mut opacity, 1.0);
+        // A mirror is a veil over the reflected scene, most of which is sky. Neverball adds the two in sRGB,
+        // so the light that the sky adds depends on how bright the veil is.
+        tint *= opacity;
+        let (veil, added) = (tint * MID_GREY, reflected.lerp(stored.specular * SHEEN, opacity));
+        emissive = (veil + added).clamp(veil, Vec3::ONE).map(linear) - veil.map(linear);
+        opacity = 1.0;
     }
     let alpha = match stored.alpha_threshold {
         _ if stored.has(Flag::Additive) => Alpha::Add,
