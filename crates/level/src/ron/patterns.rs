@@ -41,7 +41,7 @@ impl Pattern {
             Self::Dots => (Vec2::new(staggered(x, y), y).fract() - 0.5).length() < 0.27,
             Self::Tiles => joint(x) || joint(y),
             Self::Bricks => joint(y) || joint(staggered(x / 2.0, y)) && joint(x),
-            Self::Planks => joint(y * 2.0) || joint(staggered(x / 2.0, y * 2.0)) && joint(x),
+            Self::Planks => (y * 4.0).fract() < JOINT * 4.0 || joint(staggered(x / 2.0, y * 4.0)) && joint(x),
         }
     }
 

@@ -4,6 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use self::Mapping::{FromAbove, Wrapped};
 use super::{Built, Part, Shape, Vertex, forward, mix, share, steps};
 
 /// With this many sides or fewer a shape is meant as a polygon, and is shaded with sharp corners.
@@ -23,22 +24,28 @@ struct Knot {
     normal: Vec2,
 }
 
+/// How a pattern is laid on.
+#[derive(Clone, Copy, PartialEq)]
+enum Mapping {
+    FromAbove,
+    Wrapped,
+}
+
 /// The outside is on the left of the way from `from` to `to`.
 fn line(from: Vec2, to: Vec2) -> [Knot; 2] {
     [from, to].map(|at| Knot { at, normal: (to - from).perp().normalize_or(Vec2::Y) })
 }
 
 /// Distances are to the middle of a side, and a side faces +Z, so a straight floor can meet the shape there.
-fn revolve(shape: &mut Shape, part: Part, sides: usize, outline: &[Knot]) -> Built {
+fn revolve(shape: &mut Shape, part: Part, mapping: Mapping, sides: usize, outline: &[Knot]) -> Built {
     let (origin, side) = (shape.origin, TAU / sides as f32);
     let to_corner = 1.0 / libm::cosf(side / 2.0);
     let girth = outline.iter().fold(0.0, |widest, knot| knot.at.x.max(widest)) * TAU;
-    let from_above = outline.iter().any(|knot| knot.normal.y.abs() > 0.99);
     let vertex = |knot: Knot, corner: usize, facing: f32| {
         let outward = |corner: f32| -forward((corner + 0.5) * side);
         let position = outward((corner % sides) as f32) * knot.at.x * to_corner + Vec3::Y * knot.at.y;
         let around = Vec2::new(girth * share(corner, sides), -knot.at.y);
-        let uv = if from_above { (position + origin).xz() } else { around };
+        let uv = if mapping == FromAbove { (position + origin).xz() } else { around };
         Vertex { position, normal: outward(facing) * knot.normal.x + Vec3::Y * knot.normal.y, uv }
     };
     let rings = outline.len() - 1;
@@ -87,18 +94,18 @@ impl Dish {
             [(Part::Trim, hole, inner), (Part::Face, inner, outer), (Part::Trim, outer, radius)]
         {
             if from < to {
-                revolve(shape, part, sides, &self.outline(from, to))?;
+                revolve(shape, part, FromAbove, sides, &self.outline(from, to))?;
             }
         }
         let down = Vec2::NEG_Y * self.thickness;
         let under = |knot: Knot| Knot { at: knot.at + down, normal: -knot.normal };
         let underside: Vec<_> = self.outline(hole, radius).into_iter().map(under).collect();
-        revolve(shape, Part::Trim, sides, &underside)?;
+        revolve(shape, Part::Trim, FromAbove, sides, &underside)?;
         let (rim, lip) = (self.knot(radius).at, self.knot(hole).at);
         if hole > 0.0 {
-            revolve(shape, Part::Trim, sides, &line(lip + down, lip))?;
+            revolve(shape, Part::Trim, Wrapped, sides, &line(lip + down, lip))?;
         }
-        revolve(shape, Part::Trim, sides, &line(rim, rim + down))
+        revolve(shape, Part::Trim, Wrapped, sides, &line(rim, rim + down))
     }
 }
 
@@ -106,10 +113,10 @@ impl Dish {
 pub(crate) fn frustum(shape: &mut Shape, base: f32, top: f32, height: f32, sides: usize) -> Built {
     let (foot, shoulder) = (Vec2::new(base, 0.0), Vec2::new(top, height));
     if top > 0.0 {
-        revolve(shape, Part::Trim, sides, &line(Vec2::Y * height, shoulder))?;
+        revolve(shape, Part::Trim, FromAbove, sides, &line(Vec2::Y * height, shoulder))?;
     }
-    revolve(shape, Part::Face, sides, &line(shoulder, foot))?;
-    revolve(shape, Part::Trim, sides, &line(foot, Vec2::ZERO))
+    revolve(shape, Part::Face, Wrapped, sides, &line(shoulder, foot))?;
+    revolve(shape, Part::Trim, FromAbove, sides, &line(foot, Vec2::ZERO))
 }
 
 pub(crate) fn sphere(shape: &mut Shape, radius: f32, sides: usize) -> Built {
@@ -119,5 +126,5 @@ pub(crate) fn sphere(shape: &mut Shape, radius: f32, sides: usize) -> Built {
         let normal = Vec2::new(sin.max(0.0), cos);
         Knot { at: normal * radius, normal }
     };
-    revolve(shape, Part::Face, sides, &(0..=rings).map(knot).collect::<Vec<_>>())
+    revolve(shape, Part::Face, Wrapped, sides, &(0..=rings).map(knot).collect::<Vec<_>>())
 }
