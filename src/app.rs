@@ -45,7 +45,7 @@ fn add_engine(app: &mut App, output: Output) {
         .set(LogPlugin {
             level: Level::WARN,
             // A software renderer is a supported way to play, so Bevy's warning about one is noise.
-            filter: "wgpu=error,bevy_render::renderer=error".into(),
+            filter: "wgpu=error,winit=error,bevy_render::renderer=error".into(),
             ..default()
         })
         .set(RenderPlugin {

@@ -43,6 +43,7 @@ impl<'a> Desktop<'a> {
         server.args([
             "-displayfd",
             "1",
+            "-noreset",
             "-nolisten",
             "tcp",
             "-screen",

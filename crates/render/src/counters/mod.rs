@@ -25,18 +25,17 @@ impl Plugin for RenderCountersPlugin {
     fn build(&self, app: &mut App) {
         let counters = RenderCounters::default();
         app.insert_resource(counters.clone());
-        app.sub_app_mut(RenderApp).insert_resource(counters).init_resource::<DrawLog>().add_systems(
-            Render,
-            (
-                begin.before(RenderSystems::Render),
-                finish.after(RenderSystems::Render).before(RenderSystems::Cleanup),
-            ),
-        );
-    }
-
-    /// Other plugins add draw functions until they have finished.
-    fn cleanup(&self, app: &mut App) {
-        draws::wrap_draw_functions(app.sub_app_mut(RenderApp).world_mut());
+        app.sub_app_mut(RenderApp)
+            .insert_resource(counters)
+            .init_resource::<DrawLog>()
+            .add_systems(Render, draws::wrap_draw_functions.run_if(run_once).before(RenderSystems::Render))
+            .add_systems(
+                Render,
+                (
+                    begin.before(RenderSystems::Render),
+                    finish.after(RenderSystems::Render).before(RenderSystems::Cleanup),
+                ),
+            );
     }
 }
 
