@@ -72,7 +72,7 @@ pub(crate) struct Touch {
     pub impulse: f32,
 }
 
-/// A face that is within a ball's reach, at the start of a substep.
+/// A face that is within a ball's reach at the start of a substep, or the plane that touches an edge.
 pub(crate) struct Face {
     player: u8,
     part: Part,

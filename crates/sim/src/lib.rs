@@ -4,6 +4,7 @@
 //! the same bits on every machine. Play, replays, bots and benchmarks all call it; drawing reads [`Frame`]s.
 
 pub mod bench;
+mod bodies;
 mod bot;
 mod camera;
 mod contacts;

@@ -21,10 +21,12 @@ const BUMPER_KICK: f32 = 3.0;
 const SIZE_STEP: f32 = 0.5;
 /// In radii. A ball pressed this far into the stage waits for room before it grows on.
 const TIGHT_FIT: f32 = 0.05;
+/// In radii a second: the most speed that a ball keeps when it stops playing. It coasts four radii from that.
+const COAST_FROM: f32 = 20.0;
 /// The share of its speed that a ball keeps each tick once it has stopped playing.
 const COAST: f32 = 0.92;
-/// A ball that reached the goal hangs for this many ticks before it rises.
-const HANG_TICKS: u32 = 40;
+/// After the goal a ball hangs for a moment, rises for three seconds, and hovers there.
+const RISING_TICKS: std::ops::Range<u32> = 40..220;
 /// In first radii a second, gained each tick. Against `COAST` the rise levels off at 12 radii a second.
 const LIFT: f32 = 1.0;
 
@@ -154,7 +156,7 @@ impl Player {
             self.velocity = (self.velocity - Vec3::Y * physics.gravity * TICK).clamp_length_max(SPEED_CAP);
         } else {
             self.velocity *= COAST;
-            if outcome == Outcome::Goal && self.idle_ticks > HANG_TICKS {
+            if outcome == Outcome::Goal && RISING_TICKS.contains(&self.idle_ticks) {
                 self.velocity.y += LIFT * physics.ball_radius;
             } else if outcome != Outcome::Goal {
                 self.spin_rate *= COAST;
@@ -170,8 +172,8 @@ impl Player {
             self.velocity = Vec3::ZERO;
         } else if outcome != Outcome::Fall {
             // It no longer collides, so it must not coast far, or down through the floor.
-            self.velocity =
-                self.velocity.with_y(self.velocity.y.max(0.0)).clamp_length_max(20.0 * self.radius);
+            let rising = if self.velocity.y > 0.0 { self.velocity } else { self.velocity.with_y(0.0) };
+            self.velocity = rising.clamp_length_max(COAST_FROM * self.radius);
         }
         self.leave_ground();
     }

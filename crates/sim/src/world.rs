@@ -3,18 +3,16 @@
 //! Rapier's own continuous collision holds targets still at their end pose, so a fast platform can skip a slow
 //! ball. Instead a tick is cut into substeps so short that no player's centre can reach a triangle in one.
 
-use std::f32::consts::PI;
-
 use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::*;
 use tiltlab_collision::Surface;
-use tiltlab_level::{Level, MoverId, Prop, PropShape};
+use tiltlab_level::{Level, MoverId, PropShape};
 
 use crate::contacts::{self, Face, Part, PlayerContacts};
 use crate::movers::{Motion, Movers};
 use crate::player::Player;
-use crate::{BodyFrame, Event, SPEED_CAP, Stage, TICK, sweep};
+use crate::{BodyFrame, Event, SPEED_CAP, Stage, TICK, bodies, sweep};
 
 /// In radii: the most that a player and the stage close on each other in a substep.
 const STRIDE: f32 = 0.5;
@@ -29,8 +27,9 @@ const CRUSH_DEPTH: f32 = 0.35;
 const BUMPER_TOP: f32 = 0.9;
 /// With more props than this the solver makes fewer passes: a crowd hides the difference, and pays for each.
 const CROWD: usize = 256;
-/// The mass of a loose ball as large as a player's, whose mass is 1.
-const PROP_MASS: f32 = 0.4;
+/// The share of a ball's own speed that asks for substeps in a crowd, where each one moves every prop. Its contacts
+/// still reach as far as it goes, so the price is a ball that grazes corners it would just have missed.
+const CROWD_HASTE: f32 = 0.25;
 
 /// Gives Rapier a shape for a surface. The game uses the surface itself, and the benchmark a stock mesh.
 pub(crate) type ShapeOf = dyn Fn(&Surface) -> SharedShape + Send + Sync;
@@ -88,7 +87,7 @@ struct Traffic {
 }
 
 pub(crate) fn parameters(level: &Level) -> IntegrationParameters {
-    let crowded = level.props.len() > CROWD;
+    let crowded = is_crowded(level);
     IntegrationParameters {
         max_ccd_substeps: 0,
         contact_recycling: false,
@@ -121,20 +120,14 @@ impl World {
             props: Vec::new(),
             movers: vec![None; level.movers.len()],
         };
-        world.fixed = world.insert(RigidBodyBuilder::fixed(), piece_colliders(stage, None, &shapes.fixed));
+        world.fixed = world.insert(RigidBodyBuilder::fixed(), bodies::piece(stage, None, &shapes.fixed));
         for (index, player) in (0..).zip(players) {
-            let body = RigidBodyBuilder::dynamic().translation(player.position);
-            let collider = ColliderBuilder::ball(player.radius)
-                .mass(1.0)
-                .friction(0.0)
-                .friction_combine_rule(CoefficientCombineRule::Min)
-                .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS)
-                .user_data(Part::Player(index).to_user_data());
-            let body = world.insert(body.lock_rotations().gravity_scale(0.0).can_sleep(false), [collider]);
+            let (body, collider) = bodies::ball(index, player);
+            let body = world.insert(body, [collider]);
             world.balls.push((body, world.bodies[body].colliders()[0]));
         }
         for prop in &level.props {
-            let (body, collider) = prop_body(prop, level);
+            let (body, collider) = bodies::prop(prop, level);
             let body = world.insert(body, [collider]);
             world.props.push((body, false));
         }
@@ -165,15 +158,19 @@ impl World {
         let level = stage.level();
         let traffic = self.place_movers(solver, stage, shapes, movers, players);
 
+        let own_share = if is_crowded(level) { CROWD_HASTE } else { 1.0 };
         let mut left = TICK;
         for budget in (1..=MAX_SUBSTEPS).rev() {
             // Planned afresh each time, as a collision may have changed the speeds.
-            let (mut speed, mut radius) = (0.0_f32, f32::MAX);
+            let (mut speed, mut urgency, mut radius) = (0.0_f32, 0.0_f32, f32::MAX);
             for (player, movers) in players.iter().zip(&traffic.near_players).filter(|(p, _)| in_world(p)) {
-                speed = speed.max(player.velocity.length() + level.physics.gravity * TICK + movers);
+                let own = player.velocity.length() + level.physics.gravity * TICK;
+                speed = speed.max(own + movers);
+                urgency = urgency.max(own * own_share + movers);
                 radius = radius.min(player.radius);
             }
-            let wanted = (speed * left / (STRIDE * radius)).max(traffic.prop_substeps * (left / TICK) - 0.01);
+            let wanted =
+                (urgency * left / (STRIDE * radius)).max(traffic.prop_substeps * (left / TICK) - 0.01);
             let count = (wanted.ceil() as u32).clamp(1, budget);
             self.set_substep(left / count as f32);
             left -= self.parameters.dt;
@@ -249,7 +246,7 @@ impl World {
             if wanted {
                 let body = self.movers[index].unwrap_or_else(|| {
                     let body = RigidBodyBuilder::kinematic_velocity_based().allow_fast_rotation(true);
-                    self.insert(body.pose(motion.from), piece_colliders(stage, mover, &shapes.movers[index]))
+                    self.insert(body.pose(motion.from), bodies::piece(stage, mover, &shapes.movers[index]))
                 });
                 self.movers[index] = Some(body);
                 self.drive(body, motion);
@@ -428,6 +425,10 @@ fn react(
     }
 }
 
+fn is_crowded(level: &Level) -> bool {
+    level.props.len() > CROWD
+}
+
 fn in_world(player: &Player) -> bool {
     player.is_playing() && !player.crushed
 }
@@ -435,45 +436,4 @@ fn in_world(player: &Player) -> bool {
 /// A box round all that a loose body could touch in a tick.
 fn reach(centre: Vec3, radius: f32) -> Aabb {
     Aabb::from_half_extents(centre, Vec3::splat(2.0 * radius + SPEED_CAP * TICK))
-}
-
-fn piece_colliders(
-    stage: &Stage,
-    mover: Option<MoverId>,
-    shape: &Option<SharedShape>,
-) -> Vec<ColliderBuilder> {
-    let surface = shape.clone().map(|shape| (ColliderBuilder::new(shape), Part::Surface(mover)));
-    let bumpers = stage.piece(mover).bumpers.iter().map(|&index| {
-        let bumper = &stage.level().bumpers[index as usize];
-        let post = ColliderBuilder::cylinder(bumper.height / 2.0, bumper.radius)
-            .translation(bumper.place.at + Vec3::Y * bumper.height / 2.0)
-            .restitution(0.9);
-        (post, Part::Bumper(index))
-    });
-    // With no mass, a mover turns about its frame's origin.
-    let finish = |(collider, part): (ColliderBuilder, Part)| {
-        collider.mass_properties(MassProperties::default()).friction(0.8).user_data(part.to_user_data())
-    };
-    surface.into_iter().chain(bumpers).map(finish).collect()
-}
-
-/// Unlike a player's ball, a prop has friction and really rolls.
-fn prop_body(prop: &Prop, level: &Level) -> (RigidBodyBuilder, ColliderBuilder) {
-    let body = RigidBodyBuilder::dynamic()
-        .pose(Pose::from_parts(prop.at, prop.rotation))
-        .linvel(prop.velocity)
-        .soft_ccd_prediction(SPEED_CAP * TICK);
-    let (body, collider) = match prop.shape {
-        PropShape::Ball { radius } => (
-            body.angular_damping(0.3).allow_fast_rotation(true).gyroscopic_forces_enabled(false),
-            ColliderBuilder::ball(radius).friction(0.2).restitution(level.physics.bounce.min(0.9)),
-        ),
-        PropShape::Crate { size: Vec3 { x, y, z } } => {
-            (body, ColliderBuilder::cuboid(x / 2.0, y / 2.0, z / 2.0).friction(0.6))
-        }
-    };
-    let radius = level.physics.ball_radius;
-    let density = PROP_MASS / (4.0 / 3.0 * PI * radius * radius * radius);
-    let collider = collider.density(density).restitution_combine_rule(CoefficientCombineRule::Max);
-    (body, collider.user_data(Part::Prop.to_user_data()))
 }

@@ -86,7 +86,7 @@ impl Route {
     pub fn course(&mut self, level: &Level, movers: &Movers, player: &Player) -> Course {
         let here = Place { at: player.position - Vec3::Y * player.radius, mover: None };
         if player.jumped && player.teleported {
-            self.resume_at(here, movers);
+            self.resume_at(here, player.radius, movers);
         }
         self.from.get_or_insert(here);
         self.pass_waypoints(level, movers, player);
@@ -100,7 +100,7 @@ impl Route {
             return Course { velocity: offset.normalize_or_zero() * speed, ground: velocity(movers, from) };
         }
 
-        // The line moves with its ends, but the ball should not set off after a platform before it is on it.
+        // The line moves with its ends, so the ball takes on a platform's velocity as it nears it.
         let (start, end) = (movers.locate(from).xz(), movers.locate(to.place).xz());
         let share = share_along(start, end, ball);
         let ground = velocity(movers, from).lerp(velocity(movers, to.place), share);
@@ -111,12 +111,14 @@ impl Route {
     }
 
     /// Picks the route up again after a teleport, at the nearest point still to come.
-    fn resume_at(&mut self, here: Place, movers: &Movers) {
+    fn resume_at(&mut self, here: Place, radius: f32, movers: &Movers) {
         let distance = |index: &usize| movers.locate(self.points[*index].waypoint.place).distance(here.at);
         let nearest = (self.next..self.points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
         self.next = nearest.unwrap_or(self.next);
-        // The ball came out on a teleporter, which will not take it until it has left.
-        if self.points[self.next].teleports && distance(&self.next) < 1.0 && self.next + 1 < self.points.len()
+        // A teleporter that the ball came out on is the way back, not the way on.
+        if self.points[self.next].teleports
+            && distance(&self.next) < 2.0 * radius
+            && self.next + 1 < self.points.len()
         {
             self.next += 1;
         }
@@ -213,9 +215,9 @@ impl Route {
             distance += at.distance(corner);
             let point = &self.points[index];
             let there = match (self.turn(index, start, movers), self.points.get(index + 1)) {
-                // The ball rolls on through the goal, but comes out of a teleporter into the unknown.
+                // The ball rolls on into the goal and into a teleporter.
+                _ if point.teleports => point.waypoint.speed,
                 (_, None) => point.waypoint.speed,
-                _ if point.teleports => point.waypoint.speed.min((4.0 * braking * tolerance).sqrt()),
                 (None, _) => 0.0,
                 (Some((cosine, leg)), Some(after)) => {
                     after.waypoint.speed.min((braking * turning_radius(cosine, leg, tolerance)).sqrt())

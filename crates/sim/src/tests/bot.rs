@@ -6,10 +6,6 @@ use tiltlab_level::*;
 use super::scene::*;
 use crate::{Bot, Event, Method, Outcome, Setup, Simulation, solve};
 
-fn waypoint(at: Vec3, speed: f32) -> Waypoint {
-    Waypoint { place: fixed(at), speed, wait_within: None }
-}
-
 /// Lays a path of this width from the start through some points, with a route along it and a goal at the end.
 fn path(points: &[Vec3], width: f32, speed: f32) -> Level {
     let mut level = void();

@@ -1,9 +1,11 @@
 //! The simulation's tests. They are inside the crate so that they can put a ball anywhere, at any speed.
 
 mod bot;
+mod determinism;
 mod feel;
 mod movers;
 mod neverball;
+mod replays;
 mod rules;
 mod scene;
 mod shots;

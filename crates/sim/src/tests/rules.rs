@@ -277,6 +277,15 @@ fn a_ball_in_a_tunnel_waits_for_room_to_grow() {
 }
 
 #[test]
+fn tilt_alone_pushes_a_crate() {
+    let mut level = plain();
+    level.props.push(prop(PropShape::Crate { size: Vec3::ONE }, vec3(0.0, 0.5, -1.0)));
+    let mut simulation = go(level);
+    simulation.run(60, FORWARD);
+    assert!(simulation.frame().props[0].pose.translation.z < -2.5);
+}
+
+#[test]
 fn a_ball_pushes_props_and_a_fallen_prop_returns() {
     let mut level = void();
     level.rules.fall_out = -5.0;

@@ -85,6 +85,10 @@ pub fn fixed(at: Vec3) -> Place {
     Place { at, mover: None }
 }
 
+pub fn waypoint(at: Vec3, speed: f32) -> Waypoint {
+    Waypoint { place: fixed(at), speed, wait_within: None }
+}
+
 pub fn pad(at: Vec3) -> Pad {
     Pad { place: fixed(at), radius: 1.0, height: 2.0 }
 }

@@ -194,10 +194,7 @@ fn at_other_players_in_front_of_a_thin_wall() {
                 (centre.distance(other) - radius).min(centre.z).min(other.z)
             };
             keeps_clear(&mut simulation, 30, apart);
-            assert!(
-                simulation.state.players[1].velocity.normalize().distance(way) > 0.01
-                    || simulation.ball().velocity.distance(back) > 0.5
-            );
+            assert!(simulation.state.players[1].velocity.normalize().distance(way) > 0.01, "it missed");
         },
     );
 }
@@ -219,4 +216,27 @@ fn at_loose_balls() {
         let (ball, prop) = (simulation.ball(), simulation.frame().props[0].pose.translation);
         assert!(ball.at().z > prop.z && ball.at().distance(prop) > 1.9 * ball.radius, "{ball:?} and {prop}");
     });
+}
+
+#[test]
+fn the_longer_substeps_of_a_crowd_let_neither_player_nor_prop_through_a_thin_wall() {
+    let mut dice = Dice::new(9);
+    let mut level = space(&mut dice);
+    sheet(&mut level, 900.0, None);
+    for index in 0..300 {
+        let mut ball =
+            prop(PropShape::Ball { radius: 0.2 }, vec3(index as f32 - 150.0, 20.0, dice.between(0.5, 9.0)));
+        ball.velocity = (dice.point() - Vec3::Z * 1.2).normalize() * speed(&mut dice);
+        level.props.push(ball);
+    }
+    let mut simulation = go(level);
+    for _ in 0..40 {
+        simulation.throw(
+            0,
+            Vec3::Z * dice.between(0.5, 4.0),
+            (dice.point() - Vec3::Z * 1.2).normalize() * SPEED_CAP,
+        );
+        keeps_clear(&mut simulation, 5, |_, _, centre| centre.z);
+        assert!(simulation.frame().props.iter().all(|prop| prop.pose.translation.z > 0.0));
+    }
 }
