@@ -10,8 +10,9 @@ use super::queries::{Pair, Queries, Query};
 use super::stopwatch::{lap, race};
 use super::{Row, stock};
 
-/// Enough that reading the clock twice is lost in a lap.
-const QUERIES_PER_LAP: usize = 256;
+/// Enough that reading the clock twice is lost in a lap, and few enough that even the slower side's laps
+/// mostly run uninterrupted.
+const QUERIES_PER_LAP: usize = 24;
 /// Brute force stops after this many triangles, and stock Rapier is timed on the same queries.
 const BRUTE_TRIANGLES: usize = 40_000_000;
 /// As a share of the query's reach, or of one unit if that is more. Ours may prefer a face to an edge that is
