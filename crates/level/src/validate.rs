@@ -276,3 +276,42 @@ fn id(what: &str, id: u32, count: usize) -> Checked {
         Err(format!("it names {what} {id}, and there are only {count}"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sampler() -> Level {
+        (*Source::from_ron(include_str!("../tests/ron/sampler.ron")).read().unwrap()).clone()
+    }
+
+    #[test]
+    fn whatever_a_reader_lets_through_is_caught() {
+        let faults: [(fn(&mut Level), &str); 9] = [
+            (|level| level.meshes[0].triangles[0][0] = 99, "mesh 0: it names vertex 99"),
+            (|level| level.meshes[0].positions[0].x = f32::NAN, "mesh 0: a position is NaN"),
+            (|level| level.meshes[0].normals.clear(), "has no normals"),
+            (|level| level.objects[1].mover = Some(MoverId(9)), "object 1: it names moving group 9"),
+            (|level| level.keys[1].carrier = Some(MoverId(0)), "moving group 0 rides itself"),
+            (|level| level.keys[0].rotation = Quat::from_array([0.0; 4]), "rotation is zero"),
+            (|level| level.switches[0].keys.push(KeyId(99)), "switch 0: it names keyframe 99"),
+            (|level| level.goals[0].pad.radius = -1.0, "goal 0: its radius"),
+            (|level| level.physics.gravity = f32::INFINITY, "`gravity`"),
+        ];
+        for (spoil, cause) in faults {
+            let mut level = sampler();
+            spoil(&mut level);
+            let error = structure(&mut level).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_object_of_degenerate_triangles_is_dropped() {
+        let mut level = sampler();
+        let objects = level.objects.len();
+        level.meshes[0].positions.iter_mut().for_each(|position| position.z = 0.0);
+        structure(&mut level).unwrap();
+        assert_eq!(level.objects.len(), objects - 1);
+    }
+}
