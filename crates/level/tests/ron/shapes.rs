@@ -1,18 +1,17 @@
 use std::f32::consts::PI;
 
 use proptest::prelude::*;
-use tiltlab_level::glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+use tiltlab_level::glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::{SAMPLER, assert_near, level_of, read, triangles};
 
 /// The volume inside, which is right only if every face looks outward, and the vector area of any holes.
 fn volume_and_leak(triangles: &[[Vec3; 3]]) -> (f32, f32) {
-    let (mut volume, mut leak) = (0.0, DVec3::ZERO);
-    for [a, b, c] in triangles.iter().map(|triangle| triangle.map(|corner| corner.as_dvec3())) {
-        volume += a.dot(b.cross(c)) / 6.0;
-        leak += (b - a).cross(c - a) / 2.0;
-    }
-    (volume as f32, leak.length() as f32)
+    let sum = |of: &dyn Fn(Vec3, Vec3) -> f32| {
+        triangles.iter().map(|&[a, b, c]| f64::from(of(a, (b - a).cross(c - a) / 2.0))).sum::<f64>() as f32
+    };
+    let leak = Vec3::from([0, 1, 2].map(|axis| sum(&|_, area| area[axis])));
+    (sum(&|corner, area| corner.dot(area) / 3.0), leak.length())
 }
 
 /// The heights of the upward faces over a point.
