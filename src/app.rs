@@ -1,6 +1,6 @@
 //! Puts the game together.
 
-use bevy::log::{Level, LogPlugin};
+use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
@@ -14,7 +14,7 @@ use tiltlab_render::counters::{self, RenderCountersPlugin};
 use crate::fixed_logic::FixedLogicPlugin;
 use crate::octree_collision::OctreeCollisionPlugin;
 use crate::settings::Settings;
-use crate::{input, loading, scene, schedule, session, settings, shading, ui, views};
+use crate::{debug, input, loading, scene, schedule, session, settings, shading, ui, views};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Output {
@@ -30,7 +30,7 @@ pub fn new(output: Output, settings: Settings) -> App {
         (EguiPlugin { bindless_mode_array_size: None }, ProfilerPlugin, RenderCountersPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
         (FixedLogicPlugin, OctreeCollisionPlugin),
-        (shading::plugin, scene::plugin, views::plugin, ui::plugin),
+        (shading::plugin, scene::plugin, views::plugin, ui::plugin, debug::plugin),
     ));
     app
 }
@@ -41,18 +41,18 @@ fn add_engine(app: &mut App, output: Output) {
         // Only DirectX needs indirect draws rewritten, and every draw pays for the check.
         wgpu.instance_flags.remove(InstanceFlags::VALIDATION_INDIRECT_CALL);
     }
-    let plugins = DefaultPlugins
-        .set(LogPlugin {
-            level: Level::WARN,
-            // A software renderer is a supported way to play, so Bevy's warning about one is noise.
-            filter: "wgpu=error,winit=error,bevy_render::renderer=error".into(),
-            ..default()
-        })
-        .set(RenderPlugin {
-            render_creation: wgpu.into(),
-            synchronous_pipeline_compilation: output == Output::Offscreen,
-            debug_flags: counters::DEBUG_FLAGS,
-        });
+    let logged = if cfg!(feature = "tracy") {
+        DefaultPlugins.set(LogPlugin { custom_layer: tiltlab_profiler::layer, ..default() })
+    } else {
+        // A software renderer is a supported way to play, so Bevy's warning about one is noise.
+        tiltlab_profiler::install_subscriber("warn,wgpu=error,winit=error,bevy_render::renderer=error");
+        DefaultPlugins.build().disable::<LogPlugin>()
+    };
+    let plugins = logged.set(RenderPlugin {
+        render_creation: wgpu.into(),
+        synchronous_pipeline_compilation: output == Output::Offscreen,
+        debug_flags: counters::DEBUG_FLAGS,
+    });
     match output {
         Output::Window => {
             let window = Window { title: "tiltlab".into(), name: Some("tiltlab".into()), ..default() };

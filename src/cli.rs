@@ -80,13 +80,25 @@ pub enum Command {
         #[arg(value_name = "LEVEL")]
         levels: Vec<PathBuf>,
     },
-    /// Times the frames of the bot's run off screen, one tick to a frame
-    Profile {
-        #[command(flatten)]
-        scene: Scene,
-        #[arg(long, default_value_t = 300, value_parser = value_parser!(u32).range(1..=MAX_TICKS))]
-        frames: u32,
-    },
+    /// Times the frames of the bot's run, one tick to a frame
+    Profile(Profile),
+}
+
+#[derive(Args)]
+pub struct Profile {
+    #[command(flatten)]
+    pub scene: Scene,
+    #[arg(long, default_value_t = 300, value_parser = value_parser!(u32).range(1..=MAX_TICKS))]
+    pub frames: u32,
+    /// Draws in a window with vsync off, and not off screen
+    #[arg(long)]
+    pub window: bool,
+    /// Saves every system's time in Chrome's trace format, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Saves a row of times for each frame
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
 }
 
 /// What to draw off screen.

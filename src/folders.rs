@@ -13,6 +13,10 @@ pub fn replays() -> anyhow::Result<PathBuf> {
     Ok(project()?.data_dir().join("replays"))
 }
 
+pub fn profiles() -> anyhow::Result<PathBuf> {
+    Ok(project()?.data_dir().join("profiles"))
+}
+
 fn project() -> anyhow::Result<ProjectDirs> {
     ProjectDirs::from("", "", "tiltlab").context("this user has no home folder")
 }

@@ -3,6 +3,7 @@
 mod app;
 mod cli;
 mod commands;
+mod debug;
 mod fixed_logic;
 mod folders;
 mod input;

@@ -11,17 +11,21 @@ use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::time::TimeUpdateStrategy;
 use image::RgbImage;
+use tiltlab_profiler::{Comparison, Outcome, Variant};
 use tiltlab_render::counters::{FrameCounts, RenderCounters};
 
 use crate::app::{self, Output};
 use crate::fixed_logic::TICK;
 use crate::loading::Prepared;
 use crate::session::{self, Script, Session};
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 use crate::views::Canvas;
 
 /// Enough frames for cameras, assets, pipelines and the interface's layout to take effect, one after another.
 const SETTLING_FRAMES: usize = 4;
+
+/// How long background work may take to bring a setting into force.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Offscreen {
     pub app: App,
@@ -49,7 +53,38 @@ impl Offscreen {
 
     /// Draws until the picture has caught up with every change.
     pub fn settle(&mut self) {
-        (0..SETTLING_FRAMES).for_each(|_| _ = self.frame(Duration::ZERO));
+        let (start, mut settled) = (Instant::now(), 0);
+        while settled < SETTLING_FRAMES {
+            self.frame(Duration::ZERO);
+            match settings::pending(self.app.world_mut()) {
+                None => settled += 1,
+                Some(_) if start.elapsed() < PATIENCE => settled = 0,
+                Some(pending) => return eprintln!("warning: {pending} did not come into force"),
+            }
+        }
+    }
+
+    /// Compares a baseline with ours, as the DebugWindow does: on the last five seconds of the run, or its first.
+    /// `progress` goes from 0 to 1.
+    pub fn compare(
+        &mut self,
+        sides: [Variant; 2],
+        budget: Duration,
+        mut progress: impl FnMut(f32),
+    ) -> anyhow::Result<Outcome> {
+        self.settle();
+        crate::debug::compare(self.app.world_mut(), vec![sides], budget);
+        loop {
+            self.frame(Duration::ZERO);
+            let mut comparison = self.app.world_mut().resource_mut::<Comparison>();
+            progress(comparison.progress());
+            if !comparison.is_running() {
+                return comparison
+                    .outcomes
+                    .pop()
+                    .with_context(|| comparison.error.take().unwrap_or_default());
+            }
+        }
     }
 
     /// Plays one tick and draws it. Returns the time until the GPU had finished.
@@ -80,14 +115,19 @@ impl Offscreen {
         self.app.world().resource()
     }
 
-    pub fn gpu_name(&self) -> String {
-        self.app.world().resource::<RenderAdapterInfo>().name.clone()
+    pub fn hardware(&self) -> String {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let model = processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
+        let cpu = model.map_or(std::env::consts::ARCH, |(_, model)| model);
+        format!("{cpu}, {threads} threads; {}", self.app.world().resource::<RenderAdapterInfo>().name)
     }
 
     fn frame(&mut self, game_time: Duration) -> Duration {
         self.app.insert_resource(TimeUpdateStrategy::ManualDuration(game_time));
         let start = Instant::now();
         self.app.update();
+        let _span = info_span!("waiting for the GPU").entered();
         self.app
             .world()
             .resource::<RenderDevice>()

@@ -41,7 +41,7 @@ pub fn replay(file: &Path, assignments: &[Assignment], output: Output) -> anyhow
     super::replays::report(&replay, output)
 }
 
-fn has_display() -> bool {
+pub fn has_display() -> bool {
     let named = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos"))
         || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(named)
@@ -64,6 +64,7 @@ fn run(assignments: &[Assignment], begin: impl FnOnce(&mut World)) -> anyhow::Re
     let (send, failure) = mpsc::channel();
     app.insert_resource(store)
         .insert_resource(ReplayFolder(folders::replays()?))
+        .insert_resource(tiltlab_profiler::ExportFolder(folders::profiles()?))
         .insert_resource(FirstLoadFailed(send));
     begin(app.world_mut());
     match (app.run(), failure.try_recv()) {

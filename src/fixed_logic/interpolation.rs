@@ -27,7 +27,7 @@ pub struct Shown {
 
 fn show(session: Res<Session>, clock: Res<Clock>, settings: Res<Settings>, mut shown: ResMut<Shown>) {
     let blended = settings.interpolation == Toggle::On && settings.timestep == Timestep::Fixed;
-    let fraction = if blended && session.is_keeping_up() { clock.fraction() } else { 1.0 };
+    let fraction = if blended && session.is_keeping_up() && !session.held { clock.fraction() } else { 1.0 };
     let (previous, latest) = session.last_two_frames();
     let frame = blend(previous, latest, fraction);
     *shown = Shown {

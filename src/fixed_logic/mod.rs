@@ -35,12 +35,15 @@ pub struct Logic;
 
 fn run_due_ticks(world: &mut World) {
     let elapsed = world.resource::<Time<Real>>().delta();
-    let timestep = world.resource::<Settings>().timestep;
-    let due = match timestep {
-        Timestep::Fixed => world.resource_mut::<Clock>().advance(elapsed),
+    let played = match world.resource::<Settings>().timestep {
+        Timestep::Fixed => elapsed,
         // A frame in which time stands still is not a frame of play.
-        Timestep::Coupled => u32::from(!elapsed.is_zero()),
+        Timestep::Coupled => TICK * u32::from(!elapsed.is_zero()),
     };
+    let mut session = world.resource_mut::<Session>();
+    let slowed = played / session.slowdown;
+    let due =
+        if session.held { session.take_step().into() } else { world.resource_mut::<Clock>().advance(slowed) };
     let start = Instant::now();
     for _ in 0..due {
         world.run_schedule(Logic);

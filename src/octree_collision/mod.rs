@@ -1,25 +1,24 @@
 //! Brings the collision indexes into the game: their switches, their counters and their picture.
 
-mod cells;
+mod picture;
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Ui};
-use tiltlab_profiler::DebugWindow;
+use tiltlab_profiler::widgets;
 use tiltlab_sim::Method;
 
 use crate::job::Job;
 use crate::loading::CurrentLevel;
 use crate::schedule::FrameSystems;
 use crate::session::Session;
-use crate::settings::Settings;
-use cells::ShowCells;
+use crate::settings::{self, Settings, SwitchStatus};
 
 pub struct OctreeCollisionPlugin;
 
 impl Plugin for OctreeCollisionPlugin {
     fn build(&self, app: &mut App) {
-        DebugWindow::add_panel(app, "Collision", panel);
-        app.init_resource::<MethodInForce>().add_plugins(cells::plugin).add_systems(
+        settings::add_probe(app, "collision", "", index_status);
+        settings::add_probe(app, "kernel", "", kernel_status);
+        app.init_resource::<MethodInForce>().add_plugins(picture::plugin).add_systems(
             Update,
             follow_settings.run_if(resource_exists::<CurrentLevel>).in_set(FrameSystems::Load),
         );
@@ -51,37 +50,27 @@ fn follow_settings(
     }
 }
 
-fn panel(
-    InMut(ui): InMut<Ui>,
-    session: Option<Res<Session>>,
-    settings: Res<Settings>,
+fn index_status(
+    session: Res<Session>,
+    current: Res<CurrentLevel>,
     in_force: Res<MethodInForce>,
-    mut show_cells: ResMut<ShowCells>,
-) {
-    let Some(session) = session else { return };
-    let tick = session.latest();
-    let (collision, Method { index, kernel }) = (&tick.collision, in_force.0);
-    let micros = |time: std::time::Duration| format!("{:.1} µs", time.as_secs_f64() * 1e6);
-    let rows = [
-        ("triangles tested", format!("{} a tick ({index}, {kernel})", collision.triangles_tested)),
-        ("contacts", format!("{} from {} queries", collision.contacts, collision.queries)),
-        ("time", format!("{} of a tick's {}", micros(collision.time), micros(tick.cost))),
-        ("state hash", session.hash().map_or("unavailable".into(), |hash| hash.to_string())),
-    ];
-    egui::Grid::new("collision").spacing([8.0, 0.0]).show(ui, |ui| {
-        for (name, value) in rows {
-            ui.label(name);
-            ui.monospace(value);
-            ui.end_row();
-        }
-    });
-    ui.checkbox(&mut show_cells.0, "Draw the octree near the ball (O)");
-    if settings.collision != index {
-        ui.colored_label(ui.visuals().warn_fg_color, format!("Building the {}…", settings.collision));
-    } else if !session.is_keeping_up() {
-        ui.colored_label(
-            ui.visuals().warn_fg_color,
-            "Ticks are too slow for 60 Hz: the game is in slow motion",
-        );
+) -> SwitchStatus {
+    let (collision, index) = (&session.latest().collision, in_force.0.index);
+    SwitchStatus {
+        in_force: Some(index.to_string()),
+        counters: vec![
+            ("triangles tested", widgets::count(collision.triangles_tested)),
+            ("contacts", widgets::count(collision.contacts)),
+            ("queries", widgets::count(collision.queries)),
+        ],
+        cost: Some(format!(
+            "{} a tick, {}",
+            widgets::time(collision.time),
+            widgets::bytes(current.stage.bytes(index) as u64)
+        )),
     }
+}
+
+fn kernel_status(in_force: Res<MethodInForce>) -> SwitchStatus {
+    SwitchStatus { in_force: Some(in_force.0.kernel.to_string()), ..default() }
 }

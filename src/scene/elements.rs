@@ -10,7 +10,7 @@ use super::{Frames, visible_if};
 use crate::fixed_logic::Shown;
 use crate::math::ToBevy;
 use crate::schedule::FrameSystems;
-use crate::session::{Happened, Session};
+use crate::session::{Happened, Jumped, Session};
 
 /// How long a pickup takes to vanish and a bumper to spring back, in seconds.
 const REACTION: f32 = 0.25;
@@ -21,7 +21,11 @@ const BUNCH: u32 = 5;
 pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
-        (forget_touches.run_if(resource_added::<Session>), note_touches, animate)
+        (
+            forget_touches.run_if(resource_added::<Session>.or_eager(on_message::<Jumped>)),
+            note_touches,
+            animate,
+        )
             .chain()
             .run_if(resource_exists::<Session>)
             .in_set(FrameSystems::Present),

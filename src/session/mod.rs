@@ -1,15 +1,20 @@
 //! The run in progress: who plays it, its ticks, and its replay.
 
+mod checks;
+mod history;
+mod live;
 mod run;
 mod saving;
 #[cfg(test)]
 mod tests;
+mod travel;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
-use tiltlab_profiler::{FrameLog, SpanId};
+use tiltlab_profiler::{FrameLog, Moment, Part};
 use tiltlab_sim::{Event, Frame, StateHash};
 
 use crate::fixed_logic::{Clock, LOGIC_BUDGET, Logic};
@@ -17,17 +22,20 @@ use crate::input::Sticks;
 use crate::job::Job;
 use crate::loading::CurrentLevel;
 use crate::octree_collision::MethodInForce;
+pub use checks::{Checks, Findings};
 use run::Run;
 pub use run::{Script, Tick};
 pub use saving::ReplayFolder;
+pub use travel::{Jumped, Loan, lend, seek, take_back};
 
 pub fn plugin(app: &mut App) {
     let mut log = app.world_mut().resource_mut::<FrameLog>();
-    let spans = Spans {
-        logic: log.add_span("logic", Color32::from_rgb(120, 214, 110)),
-        collision: log.add_span("collision", Color32::from_rgb(255, 170, 60)),
+    let parts = TickParts {
+        logic: log.add_part("logic", Color32::from_rgb(120, 214, 110)),
+        collision: log.add_part("collision", Color32::from_rgb(255, 170, 60)),
     };
-    app.insert_resource(spans).add_message::<Happened>().add_plugins(saving::plugin).add_systems(Logic, tick);
+    app.insert_resource(parts).add_message::<Happened>().add_message::<Jumped>().add_plugins(saving::plugin);
+    app.add_systems(Logic, tick).add_systems(Last, mark_moment);
 }
 
 /// An event of the simulation, for drawing to react to.
@@ -35,15 +43,25 @@ pub fn plugin(app: &mut App) {
 pub struct Happened(pub Event);
 
 #[derive(Resource)]
-struct Spans {
-    logic: SpanId,
-    collision: SpanId,
+struct TickParts {
+    logic: Part,
+    collision: Part,
 }
 
 #[derive(Resource)]
 pub struct Session {
     pub script: Script,
+    /// By the player, with the menu up.
     pub paused: bool,
+    /// By the DebugWindow, with no menu.
+    pub held: bool,
+    /// Ticks come this many times slower.
+    pub slowdown: u32,
+    pub checks: Checks<bool>,
+    number: u64,
+    step_wanted: bool,
+    /// To a comparison.
+    lent: bool,
     run: Arc<Mutex<Run>>,
     /// A tick that is too slow for a frame to wait for.
     slow_tick: Option<Job<Option<Tick>>>,
@@ -56,6 +74,11 @@ impl Session {
     /// A run condition.
     pub fn is_running(session: Option<Res<Self>>) -> bool {
         session.is_some_and(|session| !session.paused && !session.out_of_ticks)
+    }
+
+    /// Tells this run from every other.
+    pub fn number(&self) -> u64 {
+        self.number
     }
 
     /// Whether ticks come at the rate that the clock asks for.
@@ -90,14 +113,21 @@ pub fn end(world: &mut World) {
 
 /// Starts a run of the current level.
 pub fn start(world: &mut World, script: Script) {
+    static RUNS: AtomicU64 = AtomicU64::new(0);
     end(world);
     let run = Run::new(world.resource::<CurrentLevel>(), &script);
-    let latest = Tick { frame: run.frame(), ..default() };
+    let latest = Tick { frame: run.frame(), ticks: run.ticks(), ..default() };
     let previous = latest.frame.clone();
     let run = Arc::new(Mutex::new(run));
     world.insert_resource(Session {
         script,
         paused: false,
+        held: false,
+        slowdown: 1,
+        checks: default(),
+        number: RUNS.fetch_add(1, Ordering::Relaxed),
+        step_wanted: false,
+        lent: false,
         run,
         slow_tick: None,
         previous,
@@ -116,10 +146,14 @@ pub fn skip(world: &mut World, ticks: u32) {
     let method = world.resource::<MethodInForce>().0;
     let session = world.resource_mut::<Session>().into_inner();
     let mut run = session.run.lock().unwrap();
-    if let Some(last) = (0..ticks).map_while(|_| run.step(&[], method)).last() {
+    if let Some(last) = (0..ticks).map_while(|_| run.step(&[], method, default())).last() {
         session.previous = last.frame.clone();
-        session.latest = Tick { frame: last.frame, ..default() };
+        session.latest = Tick { frame: last.frame, ticks: last.ticks, ..default() };
     }
+}
+
+fn mark_moment(session: Option<Res<Session>>, mut log: ResMut<FrameLog>) {
+    log.moment = session.map(|session| Moment { run: session.number, tick: session.latest.frame.tick });
 }
 
 fn tick(
@@ -128,17 +162,20 @@ fn tick(
     method: Res<MethodInForce>,
     mut happened: MessageWriter<Happened>,
     mut log: ResMut<FrameLog>,
-    spans: Res<Spans>,
+    parts: Res<TickParts>,
 ) {
     let (run, method) = (session.run.clone(), method.0);
-    let (tick, charge): (_, fn(&mut FrameLog, _, _)) = if session.is_keeping_up() {
-        (run.lock().unwrap().step(&sticks.take(), method), FrameLog::charge)
+    let (held, checks) = (session.held, if session.lent { default() } else { session.checks });
+    // A tick that was asked for singly is waited for, however slow.
+    let at_once = session.slow_tick.is_none() && (held || session.is_keeping_up());
+    let (tick, charge): (_, fn(&mut FrameLog, _, _)) = if at_once {
+        (run.lock().unwrap().step(&sticks.take(), method, checks), FrameLog::charge)
     } else {
         let job = session.slow_tick.get_or_insert_with(|| {
             let inputs = sticks.take();
-            Job::start(move || run.lock().unwrap().step(&inputs, method))
+            Job::start(move || run.lock().unwrap().step(&inputs, method, checks))
         });
-        let Some(tick) = job.poll() else { return };
+        let Some(tick) = (if held { job.wait() } else { job.poll() }) else { return };
         session.slow_tick = None;
         (tick, FrameLog::charge_background)
     };
@@ -146,8 +183,8 @@ fn tick(
         session.out_of_ticks = true;
         return;
     };
-    charge(&mut log, spans.collision, tick.collision.time);
-    charge(&mut log, spans.logic, tick.cost.saturating_sub(tick.collision.time));
+    charge(&mut log, parts.collision, tick.collision.time);
+    charge(&mut log, parts.logic, tick.cost.saturating_sub(tick.collision.time));
     happened.write_batch(tick.frame.events.iter().copied().map(Happened));
     session.previous = std::mem::replace(&mut session.latest, tick).frame;
 }

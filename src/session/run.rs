@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tiltlab_sim::{
-    Bot, CollisionDiagnostics, Frame, Input, Method, Playback, Recorder, Replay, Setup, Simulation, StateHash,
-};
+use tiltlab_sim::{CollisionDiagnostics, Frame, Input, Method, Playback, Replay, Stage, StateHash};
 
+use super::checks::{Checks, Findings};
+use super::live::Live;
 use crate::loading::CurrentLevel;
 use crate::views::MAX_VIEWS;
 
@@ -46,84 +46,85 @@ pub struct Tick {
     pub frame: Frame,
     pub cost: Duration,
     pub collision: CollisionDiagnostics,
+    /// The ticks that the run can go to.
+    pub ticks: u32,
+    pub findings: Checks<Findings>,
 }
 
 pub enum Run {
     Live(Box<Live>),
-    Replayed(Box<Playback>),
-}
-
-pub struct Live {
-    simulation: Simulation,
-    people: usize,
-    bots: Vec<Bot>,
-    recorder: Option<Recorder>,
+    Replayed(Box<Playback>, Arc<Replay>, Arc<Stage>),
 }
 
 impl Run {
     pub fn new(current: &CurrentLevel, script: &Script) -> Self {
-        let (people, balls, recorded) = match *script {
-            Script::Play { people, bots } => (people, people + bots, true),
-            Script::Demo { balls, .. } => (0, balls, false),
-            Script::Replay(ref replay) => {
-                return Self::Replayed(Box::new(Playback::new(replay.clone(), current.stage.clone())));
+        match *script {
+            Script::Play { people, bots } => {
+                Self::Live(Box::new(Live::new(current, people, people + bots, true)))
             }
-        };
-        let simulation = Simulation::new(current.stage.clone(), Setup::for_level(current.level(), balls));
-        Self::Live(Box::new(Live {
-            people: people.into(),
-            bots: (people..balls).map(|player| Bot::new(current.level(), player, player.into())).collect(),
-            recorder: recorded.then(|| Recorder::new(&simulation, &current.source)),
-            simulation,
-        }))
+            Script::Demo { balls, .. } => Self::Live(Box::new(Live::new(current, 0, balls, false))),
+            Script::Replay(ref replay) => Self::replayed(replay.clone(), current.stage.clone()),
+        }
+    }
+
+    fn replayed(replay: Arc<Replay>, stage: Arc<Stage>) -> Self {
+        Self::Replayed(Box::new(Playback::new(replay.clone(), stage.clone())), replay, stage)
     }
 
     /// `None` at the end of a replay.
-    pub fn step(&mut self, sticks: &[Input], method: Method) -> Option<Tick> {
+    pub fn step(&mut self, sticks: &[Input], method: Method, checks: Checks<bool>) -> Option<Tick> {
+        let _span = bevy::log::info_span!("simulation").entered();
         let start = Instant::now();
-        let (frame, collision) = match self {
+        let (collision, frame, findings) = match self {
             Self::Live(live) => {
-                live.step(sticks, method);
-                (live.simulation.frame(), live.simulation.diagnostics())
+                (live.step(sticks, method, checks), live.simulation.frame(), live.checker.findings)
             }
-            Self::Replayed(playback) => {
+            Self::Replayed(playback, ..) => {
                 playback.set_method(method);
-                (playback.step()?, playback.diagnostics())
+                let frame = playback.step()?;
+                (playback.diagnostics(), frame, Checks::default())
             }
         };
-        Some(Tick { frame, collision, cost: start.elapsed() })
+        Some(Tick { frame, collision, findings, ticks: self.ticks(), cost: start.elapsed() })
+    }
+
+    /// Goes to a tick, or as near as the run has got. A replay keeps no snapshots, so it goes back by starting again.
+    pub fn seek(&mut self, tick: u32) {
+        match self {
+            Self::Live(live) => live.seek(tick),
+            Self::Replayed(playback, replay, stage) if tick < playback.frame().tick => {
+                *self = Self::replayed(replay.clone(), stage.clone());
+                self.seek(tick);
+            }
+            Self::Replayed(playback, replay, _) => {
+                playback.set_method(Method::default());
+                (playback.frame().tick..tick.min(replay.ticks())).for_each(|_| _ = playback.step());
+            }
+        }
+    }
+
+    pub fn ticks(&self) -> u32 {
+        match self {
+            Self::Live(live) => live.ticks(),
+            Self::Replayed(_, replay, _) => replay.ticks(),
+        }
     }
 
     pub fn frame(&self) -> Frame {
         match self {
             Self::Live(live) => live.simulation.frame(),
-            Self::Replayed(playback) => playback.frame(),
+            Self::Replayed(playback, ..) => playback.frame(),
         }
     }
 
     pub fn hash(&self) -> Option<StateHash> {
         match self {
             Self::Live(live) => Some(live.simulation.hash()),
-            Self::Replayed(playback) => playback.hash(),
+            Self::Replayed(playback, ..) => playback.hash(),
         }
     }
 
-    /// Ends the recording. `None` if there is none, or it is empty.
-    pub fn take_replay(&mut self) -> Option<Replay> {
-        let Self::Live(live) = self else { return None };
-        Some(live.recorder.take()?.replay()).filter(|replay| replay.ticks() > 0)
-    }
-}
-
-impl Live {
-    fn step(&mut self, sticks: &[Input], method: Method) {
-        let people = (0..self.people).map(|person| sticks.get(person).copied().unwrap_or_default());
-        let inputs: Vec<_> =
-            people.chain(self.bots.iter_mut().map(|bot| bot.input(&self.simulation))).collect();
-        self.simulation.set_method(method);
-        self.simulation.step(&inputs);
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record(&inputs, &self.simulation);
-        }
+    pub fn live(&mut self) -> Option<&mut Live> {
+        if let Self::Live(live) = self { Some(live) } else { None }
     }
 }

@@ -8,6 +8,7 @@ use bevy::window::ExitSystems;
 use tiltlab_sim::Phase;
 
 use super::Session;
+use super::live::Live;
 use crate::job::Job;
 use crate::loading::CurrentLevel;
 use crate::ui::Notices;
@@ -27,6 +28,9 @@ pub struct ReplayFolder(pub PathBuf);
 struct Saving(Vec<Job<anyhow::Result<()>>>);
 
 fn just_ended(session: Option<Res<Session>>, mut was_over: Local<bool>) -> bool {
+    if session.as_ref().is_some_and(|session| session.lent) {
+        return false;
+    }
     let over = session.is_some_and(|session| session.latest.frame.phase == Phase::Over);
     !std::mem::replace(&mut *was_over, over) && over
 }
@@ -37,13 +41,13 @@ pub fn save_run(world: &mut World) {
     else {
         return;
     };
-    let Some(replay) = session.run.lock().unwrap().take_replay() else { return };
+    let Some(replay) = session.run.lock().unwrap().live().and_then(Live::take_replay) else { return };
     let current = world.resource::<CurrentLevel>();
     let (folder, source) = (folder.clone(), current.source.clone());
     let path = folder.join(file_name(&current.path, SystemTime::now()));
     world.resource_mut::<Saving>().0.push(Job::start(move || {
         std::fs::create_dir_all(folder)?;
-        Ok(replay.save(&path, &source)?)
+        Ok(replay().save(&path, &source)?)
     }));
 }
 

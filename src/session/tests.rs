@@ -18,7 +18,7 @@ use crate::octree_collision::MethodInForce;
 use crate::settings::{Settings, Timestep};
 use crate::ui::Notices;
 
-fn floor() -> CurrentLevel {
+pub fn floor() -> CurrentLevel {
     Prepared::load(&first_floor(), IndexKind::Octree, &default()).unwrap().current
 }
 
@@ -111,7 +111,7 @@ fn a_tap_counts_for_one_tick_whether_its_frame_has_none_or_several() {
         tap(&mut app, KeyCode::ArrowRight);
         frame(&mut app, time);
         play_until(&mut app, 10);
-        let replay = session(&app).run.lock().unwrap().take_replay().unwrap();
+        let replay = session(&app).run.lock().unwrap().live().unwrap().take_replay().unwrap()();
         let tilted = (0..replay.ticks()).filter(|&tick| replay.inputs(tick)[0].x > 0);
         assert_eq!(tilted.count(), 1, "in a frame of {time:?}");
     }
@@ -158,4 +158,92 @@ fn a_retry_and_quitting_in_mid_run_each_save_a_replay_that_verifies() {
     let mut ticks: Vec<_> = files.filter(|path| path.is_file()).map(|path| verified_ticks(&path)).collect();
     ticks.sort();
     assert_eq!(ticks, [150, 200]);
+}
+
+fn take_replay(app: &App) -> Replay {
+    session(app).run.lock().unwrap().live().unwrap().take_replay().unwrap()()
+}
+
+fn resume(app: &mut App) {
+    app.world_mut().resource_mut::<Session>().held = false;
+}
+
+#[test]
+fn every_tick_of_a_long_run_is_found_again_with_its_hash() {
+    let replay = solved();
+    for (script, ticks) in
+        [(Script::Demo { views: 1, balls: 3 }, 7000), (Script::Replay(replay.clone()), replay.ticks())]
+    {
+        let mut app = game(script);
+        let mut hashes = vec![session(&app).hash()];
+        for _ in 0..ticks {
+            super::skip(app.world_mut(), 1);
+            hashes.push(session(&app).hash());
+        }
+        for tick in (0..25).map(|n| n * 2749 % ticks).chain([ticks, 1, 0]) {
+            super::seek(app.world_mut(), tick);
+            frame(&mut app, 3 * TICK);
+            assert_eq!(
+                (session(&app).latest.frame.tick, session(&app).hash()),
+                (tick, hashes[tick as usize])
+            );
+        }
+    }
+}
+
+#[test]
+fn going_back_repeats_the_run_until_someone_tilts_and_its_replay_verifies_either_way() {
+    for takes_over in [false, true] {
+        let mut app = game(Script::Play { people: 1, bots: 1 });
+        play_until(&mut app, 140);
+        tap(&mut app, KeyCode::ArrowUp);
+        play_until(&mut app, 200);
+        super::seek(app.world_mut(), 130);
+        resume(&mut app);
+        if takes_over {
+            tap(&mut app, KeyCode::ArrowLeft);
+        }
+        play_until(&mut app, 230);
+
+        let replay = take_replay(&app);
+        assert_eq!(replay.verify(floor().stage, default()).ok(), session(&app).hash());
+        let tilted: Vec<_> =
+            (0..replay.ticks()).filter(|&tick| replay.inputs(tick)[0] != default()).collect();
+        assert_eq!(tilted, [if takes_over { 130 } else { 140 }]);
+    }
+}
+
+#[test]
+fn a_loan_and_the_live_checks_leave_no_trace_in_the_replay() {
+    let play = |meddled: bool| {
+        let mut app = game(Script::Play { people: 1, bots: 1 });
+        play_until(&mut app, 100);
+        if meddled {
+            let loan = super::lend(app.world_mut(), 90..390);
+            super::seek(app.world_mut(), 300);
+            app.world_mut().resource_mut::<Session>().step_once();
+            tap(&mut app, KeyCode::ArrowUp);
+            frame(&mut app, TICK);
+            assert_eq!(session(&app).latest.frame.tick, 301);
+            super::take_back(app.world_mut(), loan);
+            app.world_mut().resource_mut::<Session>().checks =
+                super::Checks { collision: true, determinism: true };
+        }
+        play_until(&mut app, 240);
+        (take_replay(&app), session(&app).latest.findings)
+    };
+    let ((plain, _), (meddled, found)) = (play(false), play(true));
+    assert_eq!(plain, meddled);
+    assert_eq!(
+        [found.collision, found.determinism].map(|found| (found.ticks_agreed, found.first_failure)),
+        [(140, None), (120, None)]
+    );
+}
+
+#[test]
+fn slow_motion_divides_the_ticks() {
+    let mut app = game(Script::Demo { views: 1, balls: 1 });
+    app.world_mut().resource_mut::<Session>().slowdown = 4;
+    (0..40).for_each(|_| frame(&mut app, TICK));
+    assert_eq!(session(&app).latest.frame.tick, 10);
 }

@@ -2,6 +2,7 @@
 
 mod assignment;
 mod panel;
+mod probes;
 mod store;
 mod values;
 
@@ -9,6 +10,8 @@ use bevy::prelude::*;
 use tiltlab_sim::{IndexKind, Kernel, Method};
 
 pub use assignment::{Assignment, help};
+pub use panel::{OPTIMISATIONS, choices};
+pub use probes::{SwitchStatus, add_probe, pending, statuses};
 pub use store::Store;
 pub use values::*;
 

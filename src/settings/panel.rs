@@ -1,12 +1,19 @@
-//! The DebugWindow's switches.
+//! The Optimisations panel: every switch, with what it does and what it is doing.
+
+use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Ui};
-use tiltlab_profiler::DebugWindow;
+use bevy_egui::egui::{self, Color32, RichText, Ui};
+use tiltlab_profiler::{Comparison, DebugWindow, widgets};
 
-use super::{Preset, SETTINGS, Setting, Settings, Store, Value};
+use super::{Preset, SETTINGS, Setting, Settings, Store, SwitchStatus, Value};
 use crate::schedule::FrameSystems;
 use crate::ui::Notices;
+
+pub const OPTIMISATIONS: &str = "Optimisations";
+
+/// Counters that changed every frame could not be read.
+const REFRESH: Duration = Duration::from_millis(250);
 
 /// Each steps one switch, in the order of the list, so that the mouse isn't needed while the ball rolls.
 const HOTKEYS: [KeyCode; 9] = {
@@ -15,9 +22,12 @@ const HOTKEYS: [KeyCode; 9] = {
 };
 
 pub fn plugin(app: &mut App) {
-    DebugWindow::add_panel(app, "Switches", panel);
+    DebugWindow::add_panel(app, OPTIMISATIONS, panel);
+    // A comparison's settings are not the player's.
+    let is_unsaved =
+        resource_exists::<Store>.and_then(Comparison::is_idle).and_then(resource_changed::<Settings>);
     app.add_systems(Update, hotkeys.run_if(DebugWindow::is_open).in_set(FrameSystems::Input))
-        .add_systems(First, save.run_if(resource_exists::<Store>.and_then(resource_changed::<Settings>)));
+        .add_systems(First, save.run_if(is_unsaved));
 }
 
 fn choose(setting: &Setting, settings: &mut Settings, choice: &str) {
@@ -32,35 +42,91 @@ fn hotkeys(keys: Res<ButtonInput<KeyCode>>, mut settings: ResMut<Settings>) {
     }
 }
 
-fn panel(InMut(ui): InMut<Ui>, mut settings: ResMut<Settings>) {
-    let mut wanted = settings.clone();
-    egui::Grid::new("switches").spacing([6.0, 2.0]).min_col_width(0.0).show(ui, |ui| {
-        for (number, setting) in (1..).zip(SETTINGS) {
-            ui.weak(if number <= HOTKEYS.len() { number.to_string() } else { String::new() });
-            ui.label(setting.key).on_hover_text(setting.help);
-            ui.horizontal(|ui| {
-                let (mut choices, now) = ((setting.choices)(), (setting.get)(&wanted));
-                if !choices.contains(&now) {
-                    choices.push(now.clone());
-                }
-                for choice in choices {
-                    if ui.selectable_label(choice == now, &choice).clicked() {
-                        choose(setting, &mut wanted, &choice);
-                    }
-                }
-            });
-            ui.end_row();
+/// A button for each of a setting's values.
+pub fn choices(ui: &mut Ui, setting: &Setting, value: &mut String) {
+    ui.spacing_mut().item_spacing.x = 2.0;
+    let mut choices = (setting.choices)();
+    if !choices.contains(value) {
+        choices.push(value.clone());
+    }
+    for choice in choices {
+        if ui.add(egui::Button::new(&choice).selected(choice == *value)).clicked() {
+            *value = choice;
         }
-    });
+    }
+}
+
+#[derive(Default)]
+struct Readings {
+    taken: Option<Instant>,
+    statuses: Vec<(&'static str, SwitchStatus)>,
+}
+
+fn panel(InMut(ui): InMut<Ui>, world: &mut World, mut readings: Local<Readings>) {
+    if readings.taken.is_none_or(|taken| taken.elapsed() > REFRESH) {
+        *readings = Readings { taken: Some(Instant::now()), statuses: super::statuses(world) };
+    }
+    let mut wanted = world.resource::<Settings>().clone();
     ui.horizontal(|ui| {
         for preset in Preset::choices() {
-            if ui.button(format!("All {preset}")).clicked() {
-                wanted.apply_preset(preset);
+            let mut applied = wanted.clone();
+            applied.apply_preset(preset);
+            let button = egui::Button::new(format!("All {preset}")).selected(applied == wanted);
+            if ui.add_sized([104.0, 24.0], button).clicked() {
+                wanted = applied;
             }
         }
-        ui.weak("Number keys step the switches");
+        widgets::hint(ui, "Number keys step the switches.");
     });
-    settings.set_if_neq(wanted);
+    counters(ui, &crate::debug::render_counts(world));
+    for (number, setting) in (1..).zip(SETTINGS) {
+        let status = readings.statuses.iter().find(|(key, _)| *key == setting.key).map(|(_, status)| status);
+        ui.scope(|ui| switch(ui, number, setting, status, &mut wanted));
+    }
+    world.resource_mut::<Settings>().set_if_neq(wanted);
+}
+
+fn switch(
+    ui: &mut Ui,
+    number: usize,
+    setting: &Setting,
+    status: Option<&SwitchStatus>,
+    settings: &mut Settings,
+) {
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.separator();
+    let mut value = (setting.get)(settings);
+    ui.horizontal(|ui| {
+        let left = ui.cursor().left();
+        if number <= HOTKEYS.len() {
+            ui.weak(number.to_string());
+        }
+        ui.label(RichText::new(setting.key).color(Color32::WHITE).size(14.0));
+        ui.add_space((left + 124.0 - ui.cursor().left()).max(0.0));
+        ui.horizontal_wrapped(|ui| choices(ui, setting, &mut value));
+    });
+    choose(setting, settings, &value);
+    widgets::hint(ui, setting.help);
+    let Some(status) = status else { return };
+    counters(ui, &status.counters);
+    if status.in_force.as_ref() != Some(&value) {
+        ui.label(RichText::new("Taking effect…").color(widgets::WARNING).size(12.0));
+    } else if let Some(cost) = &status.cost {
+        counters(ui, &[("own cost", cost.clone())]);
+    }
+}
+
+fn counters(ui: &mut Ui, counters: &[(&str, String)]) {
+    let mut line = egui::text::LayoutJob::default();
+    let format = |color| egui::TextFormat::simple(egui::FontId::proportional(12.0), color);
+    for (name, value) in counters {
+        // A line may break between counters, and not inside one.
+        line.append(&format!("{name} ").replace(' ', "\u{a0}"), 0.0, format(widgets::FAINT));
+        line.append(&format!("{}    ", value.replace(' ', "\u{a0}")), 0.0, format(widgets::GOOD));
+    }
+    if !counters.is_empty() {
+        ui.label(line);
+    }
 }
 
 fn save(
@@ -70,6 +136,7 @@ fn save(
     mut last: Local<Option<Settings>>,
 ) {
     if let Some(before) = last.replace(settings.clone())
+        && before != *settings
         && let Err(error) = store.save_changes(&before, &settings)
     {
         notices.flash(format!("The settings were not saved: {error:#}"));

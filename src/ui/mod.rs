@@ -9,6 +9,7 @@ mod title_menu;
 
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
+use tiltlab_profiler::Comparison;
 
 use crate::session::Session;
 pub use notices::Notices;
@@ -19,8 +20,10 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Notices>().add_observer(paint::install_theme).add_systems(
         EguiPrimaryContextPass,
         (
-            (hud::show, run_menu::show).chain().run_if(resource_exists::<Session>.and_then(not(at_title()))),
-            title_menu::show.run_if(at_title()),
+            (hud::show, run_menu::show.run_if(Comparison::is_idle))
+                .chain()
+                .run_if(resource_exists::<Session>.and_then(not(at_title()))),
+            title_menu::show.run_if(at_title().and_then(Comparison::is_idle)),
             notices::show,
         )
             .chain(),

@@ -2,5 +2,6 @@
 
 mod commands;
 mod desktop;
+mod profiler;
 mod user;
 mod window;

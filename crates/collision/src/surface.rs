@@ -10,7 +10,7 @@ use crate::block::Block;
 use crate::index::{BlockBvh, Grid};
 use crate::lanes::{Lanes, members};
 use crate::octree::Octree;
-use crate::probe::Probe;
+use crate::probe::{Probe, Sphere};
 use crate::{Cell, IndexKind, Kernel, Method, Tuning};
 
 /// Two-sided triangles in their own frame: the fixed part of a stage, or one moving group. Clones share
@@ -103,6 +103,19 @@ impl Surface {
     /// Visits each triangle whose box overlaps `region`.
     pub fn triangles_in(&self, region: &Aabb, mut each: impl FnMut([Vector; 3])) {
         self.triangles_near(Method::default(), region, |block, lane| each(block.triangle(lane)));
+    }
+
+    /// Visits each triangle that an index hands over to be tested against a sphere.
+    pub fn triangles_tested(
+        &self,
+        centre: Vector,
+        radius: f32,
+        index: IndexKind,
+        mut each: impl FnMut([Vector; 3]),
+    ) {
+        self.blocks_near(index, &Sphere { centre, radius }, |block| {
+            members(block.lanes()).for_each(|lane| each(block.triangle(lane)));
+        });
     }
 
     /// Visits each cell of the octree that overlaps `region`, parents before their children.

@@ -1,73 +1,83 @@
 //! How long the last frames took, and what for.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bevy::app::MainScheduleOrder;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
+
+use crate::parts::Parts;
+use crate::{FrameRecord, GpuTimes, Kind, Moment, Part, recording};
 
 /// Four seconds at 60 frames a second.
 pub(crate) const FRAMES_KEPT: usize = 240;
 
+/// The frames that [`FrameLog::time_under`] averages.
+const RECENT: usize = 8;
+
 pub(crate) fn plugin(app: &mut App) {
+    app.world_mut().resource_mut::<MainScheduleOrder>().insert_before(First, FrameStart);
     app.init_resource::<FrameLog>()
-        .add_systems(First, |mut log: ResMut<FrameLog>| log.begin_frame(Instant::now()));
+        .edit_schedule(FrameStart, |start| _ = start.set_executor(SingleThreadedExecutor::new()))
+        .add_systems(FrameStart, turn_frame);
 }
 
-/// A named part of a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SpanId(usize);
+/// Runs before `First`. By its end, the frame before is in the [`FrameLog`].
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FrameStart;
 
-pub(crate) struct Span {
-    pub name: &'static str,
-    pub color: Color32,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct FrameRecord {
-    /// From the start of this frame to the start of the next.
-    pub total: Duration,
-    spans: Vec<Duration>,
-    /// The part of `total` that spans account for.
-    claimed: Duration,
-    idle: Duration,
-}
-
-impl FrameRecord {
-    pub fn span(&self, span: SpanId) -> Duration {
-        self.spans.get(span.0).copied().unwrap_or_default()
-    }
-
-    /// All the time that is in no span and not idle. It includes waiting for the GPU and the display.
-    pub fn rendering(&self) -> Duration {
-        self.total.saturating_sub(self.claimed + self.idle)
-    }
-}
-
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub struct FrameLog {
-    spans: Vec<Span>,
+    /// Without it, frames have only their totals and what the app charges.
+    pub recording: bool,
+    /// Times each GPU pass even while the window is closed.
+    pub time_passes: bool,
+    /// What a frame should take.
+    pub budget: Duration,
+    /// For the app to keep up to date.
+    pub moment: Option<Moment>,
+    pub(crate) parts: Parts,
     finished: VecDeque<FrameRecord>,
     current: FrameRecord,
-    began: Option<Instant>,
+    charged: Duration,
+}
+
+impl Default for FrameLog {
+    fn default() -> Self {
+        Self {
+            recording: true,
+            time_passes: false,
+            budget: Duration::from_secs(1) / 60,
+            moment: None,
+            parts: default(),
+            finished: default(),
+            current: default(),
+            charged: default(),
+        }
+    }
 }
 
 impl FrameLog {
-    pub fn add_span(&mut self, name: &'static str, color: Color32) -> SpanId {
-        self.spans.push(Span { name, color });
-        SpanId(self.spans.len() - 1)
+    pub fn add_part(&mut self, name: &'static str, color: Color32) -> Part {
+        self.parts.add(name, color)
+    }
+
+    /// Counts the systems of a set in the main app, and their commands, towards a part.
+    pub fn count_set(&mut self, part: Part, schedule: impl ScheduleLabel, set: impl SystemSet) {
+        self.parts.count_set(part, schedule, set);
     }
 
     /// Records work that this frame waited for.
-    pub fn charge(&mut self, span: SpanId, time: Duration) {
-        self.charge_background(span, time);
-        self.current.claimed += time;
+    pub fn charge(&mut self, part: Part, time: Duration) {
+        self.charge_background(part, time);
+        self.charged += time;
     }
 
     /// Records work that ran beside the frames and ended in this one.
-    pub fn charge_background(&mut self, span: SpanId, time: Duration) {
-        self.current.spans.resize(self.spans.len(), Duration::ZERO);
-        self.current.spans[span.0] += time;
+    pub fn charge_background(&mut self, part: Part, time: Duration) {
+        self.current.add(part, time);
     }
 
     /// Records sleep.
@@ -80,59 +90,55 @@ impl FrameLog {
         &self.finished
     }
 
-    pub(crate) fn spans(&self) -> impl Iterator<Item = (SpanId, &Span)> {
-        self.spans.iter().enumerate().map(|(index, span)| (SpanId(index), span))
+    /// The number of the frame in progress. The first is 1.
+    pub fn number(&self) -> u64 {
+        self.current.number
     }
 
-    fn begin_frame(&mut self, now: Instant) {
-        let frame = std::mem::take(&mut self.current);
-        if let Some(began) = self.began.replace(now) {
+    pub fn frame(&self, number: u64) -> Option<&FrameRecord> {
+        self.finished.get(self.position(number)?)
+    }
+
+    /// With their names and colours, from the bottom of a bar to the top.
+    pub fn parts(&self) -> impl Iterator<Item = (Part, &'static str, Color32)> {
+        self.parts.all()
+    }
+
+    /// What the systems under a module path have lately taken in a frame.
+    pub fn time_under(&self, path: &str) -> Duration {
+        let scopes = self.finished.iter().rev().take(RECENT).flat_map(|frame| frame.scopes.iter());
+        let under =
+            scopes.filter(|scope| scope.name.kind() != Kind::Span && scope.name.path().starts_with(path));
+        under.map(|scope| scope.total()).sum::<Duration>() / self.finished.len().clamp(1, RECENT) as u32
+    }
+
+    pub(crate) fn set_gpu_times(&mut self, number: u64, times: GpuTimes) {
+        if let Some(frame) = self.position(number).and_then(|at| self.finished.get_mut(at)) {
+            frame.gpu = Some(times);
+        }
+    }
+
+    fn position(&self, number: u64) -> Option<usize> {
+        number.checked_sub(self.finished.front()?.number)?.try_into().ok()
+    }
+
+    pub(crate) fn turn(&mut self, now: Duration, scopes: std::sync::Arc<[crate::Scope]>) {
+        let next = FrameRecord { number: self.number() + 1, start: now, moment: self.moment, ..default() };
+        let ended = std::mem::replace(&mut self.current, next);
+        let charged = std::mem::take(&mut self.charged);
+        if ended.number > 0 {
+            let mut frame = FrameRecord { total: now - ended.start, scopes, ..ended };
+            self.parts.divide(&mut frame, charged);
             if self.finished.len() == FRAMES_KEPT {
                 self.finished.pop_front();
             }
-            self.finished.push_back(FrameRecord { total: now - began, ..frame });
+            self.finished.push_back(frame);
         }
     }
 }
 
-/// The least of `times` that at least `percent` of them don't exceed, in milliseconds. Zero if there are none.
-pub fn percentile(times: impl IntoIterator<Item = Duration>, percent: usize) -> f64 {
-    let mut times: Vec<_> = times.into_iter().collect();
-    times.sort_unstable();
-    let rank = (times.len() * percent).div_ceil(100).saturating_sub(1);
-    times.get(rank).map_or(0.0, |time| time.as_secs_f64() * 1e3)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const MS: Duration = Duration::from_millis(1);
-
-    #[test]
-    fn rendering_is_what_spans_and_sleep_leave() {
-        let (mut log, start) = (FrameLog::default(), Instant::now());
-        let logic = log.add_span("logic", Color32::RED);
-        log.begin_frame(start);
-        log.charge(logic, 2 * MS);
-        log.charge_background(logic, 50 * MS);
-        log.charge_idle(3 * MS);
-        log.begin_frame(start + 16 * MS);
-        let frame = &log.frames()[0];
-        assert_eq!((frame.total, frame.span(logic), frame.rendering()), (16 * MS, 52 * MS, 11 * MS));
-    }
-
-    #[test]
-    fn only_the_last_frames_are_kept() {
-        let (mut log, start) = (FrameLog::default(), Instant::now());
-        (0..1000).for_each(|frame| log.begin_frame(start + frame * MS));
-        assert_eq!(log.frames().len(), FRAMES_KEPT);
-    }
-
-    #[test]
-    fn percentiles_go_by_rank() {
-        let times = || (1..=200).rev().map(|n| n * MS);
-        assert_eq!([50, 99, 100].map(|percent| percentile(times(), percent)), [100.0, 198.0, 200.0]);
-        assert_eq!(percentile([], 50), 0.0);
-    }
+pub(crate) fn turn_frame(mut log: ResMut<FrameLog>, schedules: Res<Schedules>) {
+    log.parts.resolve_sets(&schedules);
+    log.turn(recording::now(), recording::take_scopes());
+    recording::set_recording(log.recording);
 }

@@ -6,7 +6,7 @@ use glam::Vec3;
 use rapier3d::math::Pose;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rayon::prelude::*;
-use tiltlab_collision::{Cell, IndexKind, Surface, Tuning};
+use tiltlab_collision::{BallContact, Cell, IndexKind, Method, Surface, Tuning};
 use tiltlab_level::{Bumper, Level, MoverId, Object};
 
 /// The part of a simulation that never changes, shared by every run of a level.
@@ -83,6 +83,51 @@ impl Stage {
         for (pose, surface, region) in self.surfaces_in(movers, Aabb::new(min, max)) {
             surface.cells_in(&region, |cell| each(pose, cell));
         }
+    }
+
+    /// The triangles that an index hands over to be tested against a sphere.
+    pub fn triangles_tested(
+        &self,
+        movers: &[Pose],
+        centre: Vec3,
+        radius: f32,
+        index: IndexKind,
+        mut each: impl FnMut([Vec3; 3]),
+    ) {
+        for (pose, surface, _) in self.surfaces_in(movers, Aabb::new(centre - radius, centre + radius)) {
+            let centre = pose.inverse_transform_point(centre);
+            surface.triangles_tested(centre, radius, index, |triangle| {
+                each(triangle.map(|corner| pose * corner))
+            });
+        }
+    }
+
+    /// A ball's contacts with the triangles within `reach` of its skin.
+    pub fn ball_contacts(
+        &self,
+        movers: &[Pose],
+        centre: Vec3,
+        radius: f32,
+        reach: f32,
+        mut each: impl FnMut(BallContact),
+    ) {
+        let region = Aabb::from_half_extents(centre, Vec3::splat(radius + reach));
+        for (pose, surface, _) in self.surfaces_in(movers, region) {
+            let contacts =
+                surface.ball_contacts(pose.inverse_transform_point(centre), radius, reach, Method::default());
+            for &contact in contacts.iter() {
+                each(BallContact {
+                    point: pose * contact.point,
+                    normal: pose.rotation * contact.normal,
+                    ..contact
+                });
+            }
+        }
+    }
+
+    /// The heap bytes of the triangles and of one index, which is built if need be.
+    pub fn bytes(&self, index: IndexKind) -> usize {
+        self.surfaces().map(|surface| surface.bytes(index)).sum()
     }
 
     pub(crate) fn surfaces(&self) -> impl Iterator<Item = &Surface> {
