@@ -14,7 +14,7 @@ use tiltlab_render::counters::{self, RenderCountersPlugin};
 use crate::fixed_logic::FixedLogicPlugin;
 use crate::octree_collision::OctreeCollisionPlugin;
 use crate::settings::Settings;
-use crate::{debug, input, loading, scene, schedule, session, settings, shading, ui, views};
+use crate::{debug, input, loading, render_switches, scene, schedule, session, settings, shading, ui, views};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Output {
@@ -30,7 +30,7 @@ pub fn new(output: Output, settings: Settings) -> App {
         (EguiPlugin { bindless_mode_array_size: None }, ProfilerPlugin, RenderCountersPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
         (FixedLogicPlugin, OctreeCollisionPlugin),
-        (shading::plugin, scene::plugin, views::plugin, ui::plugin, debug::plugin),
+        (shading::plugin, render_switches::plugin, scene::plugin, views::plugin, ui::plugin, debug::plugin),
     ));
     app
 }

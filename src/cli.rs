@@ -76,7 +76,7 @@ pub enum Command {
     Bench {
         /// All of them, if none is named
         suite: Option<Suite>,
-        /// The bundled levels, if none is named
+        /// The bundled levels that suit the suite, if none is named
         #[arg(value_name = "LEVEL")]
         levels: Vec<PathBuf>,
     },
@@ -117,6 +117,18 @@ pub struct Scene {
 pub enum Suite {
     /// Contact generation and the whole tick, against stock Rapier
     Collision,
+    /// Visibility time with shadows, against Bevy's CPU culling; whole frames against its GPU culling
+    Culling,
+    /// The scenery's draws and material switches, against Bevy's automatic batching
+    Batching,
+    /// Triangles, against full meshes and against VisibilityRange
+    Lod,
+    /// Bytes on the GPU, and the time to decode and upload, against Bevy's sharing by path
+    Textures,
+    /// The whole frame, against preset=stock and against GPU culling with VisibilityRange
+    Frame,
+    /// What recording costs a frame, with the DebugWindow hidden and open
+    Profiler,
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

@@ -12,6 +12,7 @@ mod loading;
 mod math;
 mod octree_collision;
 mod offscreen;
+mod render_switches;
 mod scene;
 mod schedule;
 mod session;

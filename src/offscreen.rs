@@ -92,6 +92,11 @@ impl Offscreen {
         self.frame(TICK)
     }
 
+    /// Draws the same moment again. Returns the time until the GPU had finished.
+    pub fn still_frame(&mut self) -> Duration {
+        self.frame(Duration::ZERO)
+    }
+
     pub fn counts(&mut self) -> FrameCounts {
         let counters = self.app.world().resource::<RenderCounters>().clone();
         counters.request();
@@ -116,11 +121,7 @@ impl Offscreen {
     }
 
     pub fn hardware(&self) -> String {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-        let model = processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
-        let cpu = model.map_or(std::env::consts::ARCH, |(_, model)| model);
-        format!("{cpu}, {threads} threads; {}", self.app.world().resource::<RenderAdapterInfo>().name)
+        format!("{}; {}", processor(), self.app.world().resource::<RenderAdapterInfo>().name)
     }
 
     fn frame(&mut self, game_time: Duration) -> Duration {
@@ -135,4 +136,12 @@ impl Offscreen {
             .expect("the GPU was lost");
         start.elapsed()
     }
+}
+
+pub fn processor() -> String {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
+    let cpu = model.map_or(std::env::consts::ARCH, |(_, model)| model);
+    format!("{cpu}, {threads} threads")
 }

@@ -26,7 +26,7 @@ const MOST_TRACED: u32 = 5000;
 
 fn prepare(scene: &Scene, settings: &Settings) -> anyhow::Result<(Prepared, Script)> {
     let loaded = super::load(&scene.level)?;
-    let level = Prepared::new(&scene.level, loaded.level, loaded.source, settings.collision);
+    let level = Prepared::new(&scene.level, loaded.level, loaded.source, settings);
     Ok((level, Script::Demo { views: scene.players, balls: scene.players }))
 }
 

@@ -29,7 +29,7 @@ pub fn run(Cli { command, assignments, json }: Cli) -> anyhow::Result<()> {
         Some(Command::Replay { file, headless: false }) => play::replay(&file, &assignments, output),
         Some(Command::Shot { scene, out, tick }) => draw::shot(&scene, &out, tick, settings, output),
         Some(Command::Profile(profile)) => draw::profile(&profile, settings, output),
-        Some(Command::Bench { suite, levels }) => bench::run(suite, levels, output),
+        Some(Command::Bench { suite, levels }) => bench::run(suite, &levels, settings, output),
     }
 }
 

@@ -35,8 +35,8 @@ pub fn replay(file: &Path, assignments: &[Assignment], output: Output) -> anyhow
     let (replay, level, source) = super::replays::open(file)?;
     let replay = Arc::new(replay);
     run(assignments, |world| {
-        let index = world.resource::<Settings>().collision;
-        Prepared::new(file, level, source, index).enter(world, Script::Replay(replay.clone()));
+        Prepared::new(file, level, source, world.resource::<Settings>())
+            .enter(world, Script::Replay(replay.clone()));
     })?;
     super::replays::report(&replay, output)
 }

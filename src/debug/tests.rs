@@ -45,7 +45,7 @@ struct Player {
 impl Player {
     /// Some way into a run, with the window just opened.
     fn new() -> Self {
-        let level = Prepared::load(Path::new("meadow"), IndexKind::Octree, &default()).unwrap();
+        let level = Prepared::load(Path::new("meadow"), &default(), &default()).unwrap();
         let (mut game, home) = (
             Offscreen::new(level, Script::Play { people: 1, bots: 1 }, SIZE, default()),
             tempfile::tempdir().unwrap(),

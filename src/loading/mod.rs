@@ -46,10 +46,10 @@ pub fn start(world: &mut World, path: PathBuf, script: Script) {
 }
 
 fn begin(world: &mut World, watched: Watched, script: Option<Script>) {
-    let (path, index, progress) =
-        (watched.level.clone(), world.resource::<Settings>().collision, Progress::default());
+    let (path, settings, progress) =
+        (watched.level.clone(), world.resource::<Settings>().clone(), Progress::default());
     let reported = progress.clone();
-    let job = Job::start(move || Prepared::load(&path, index, &reported));
+    let job = Job::start(move || Prepared::load(&path, &settings, &reported));
     world.insert_resource(Loading { progress, script, watched, job });
 }
 

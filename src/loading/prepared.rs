@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use tiltlab_level::{Level, LoadError, Loaded, Progress, Source};
-use tiltlab_sim::{IndexKind, Stage};
+use tiltlab_sim::Stage;
 
 use crate::octree_collision::MethodInForce;
 use crate::scene::{self, StageArt};
 use crate::session::{self, Script};
-use crate::settings::Settings;
+use crate::settings::{Settings, Toggle};
 
 /// The level that is being played.
 #[derive(Resource)]
@@ -36,15 +36,20 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn load(path: &Path, index: IndexKind, progress: &Progress) -> Result<Self, LoadError> {
-        let Loaded { level, source, warnings, watch } = tiltlab_level::load(path, progress)?;
-        progress.report(progress.fraction().min(0.8), "Building the stage");
-        Ok(Self { warnings, files: watch, ..Self::new(path, level, source, index) })
+    pub fn load(path: &Path, settings: &Settings, progress: &Progress) -> Result<Self, LoadError> {
+        let Loaded { level, source, warnings, image_files, watch } = tiltlab_level::load(path, progress)?;
+        progress.report(0.85, "Building the octree and the textures");
+        let mut prepared = Self { warnings, files: watch, ..Self::new(path, level, source, settings) };
+        prepared.art.image_files = image_files;
+        Ok(prepared)
     }
 
-    pub fn new(path: &Path, level: Arc<Level>, source: Source, index: IndexKind) -> Self {
-        let (stage, art) = rayon::join(|| Stage::new(level.clone()), || StageArt::new(&level));
-        stage.prepare(index);
+    pub fn new(path: &Path, level: Arc<Level>, source: Source, settings: &Settings) -> Self {
+        let (stage, art) = rayon::join(
+            || Stage::new(level.clone()),
+            || StageArt::new(&level, settings.texture_dedup == Toggle::On),
+        );
+        stage.prepare(settings.collision);
         let current = CurrentLevel { path: path.into(), stage: Arc::new(stage), source: Arc::new(source) };
         Self { current, art, warnings: Vec::new(), files: Vec::new() }
     }

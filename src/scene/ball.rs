@@ -2,6 +2,7 @@
 
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
+use tiltlab_render::material_batching::Moves;
 use tiltlab_sim::MAX_PLAYERS;
 
 use super::figures::Figures;
@@ -35,6 +36,7 @@ pub fn plugin(app: &mut App) {
 
 /// Marks the entities that belong to a player.
 #[derive(Component, Clone, Copy)]
+#[require(Moves)]
 pub struct Player(pub usize);
 
 #[derive(Component)]

@@ -43,8 +43,14 @@ impl FromWorld for ShadowMaterial {
             sampler: ImageSampler::linear(),
             ..mipmapped(disc, ColorSpace::Srgb)
         });
-        let material =
-            StandardMaterial { unlit: true, alpha_mode: AlphaMode::Blend, cull_mode: None, ..texture.into() };
+        let material = StandardMaterial {
+            unlit: true,
+            alpha_mode: AlphaMode::Blend,
+            cull_mode: None,
+            // Behind the ball that casts it, in the order of blending.
+            depth_bias: -10.0,
+            ..texture.into()
+        };
         Self(world.add_asset(material))
     }
 }

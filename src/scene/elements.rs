@@ -3,6 +3,7 @@
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use tiltlab_level::{Level, Pad, PickupKind, Place};
+use tiltlab_render::material_batching::Moves;
 use tiltlab_sim::Event;
 
 use super::figures::Figures;
@@ -45,6 +46,7 @@ enum Role {
 }
 
 #[derive(Component)]
+#[require(Moves)]
 struct Element {
     role: Role,
     rest: Transform,

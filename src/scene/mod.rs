@@ -10,6 +10,7 @@ mod stage_art;
 
 use bevy::prelude::*;
 use tiltlab_level::{Level, MoverId, PropShape};
+use tiltlab_render::material_batching::Moves;
 
 use crate::fixed_logic::Shown;
 use crate::math::ToBevy;
@@ -17,10 +18,11 @@ use crate::schedule::FrameSystems;
 use crate::session::Session;
 pub use ball::PLAYER_COLORS;
 pub use sculpture::Sculpture;
-pub use stage_art::StageArt;
+pub use stage_art::{Scenery, StageArt, StageTextures, decode_textures};
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<figures::Figures>()
+        .init_resource::<StageTextures>()
         .add_plugins((ball::plugin, disc_shadow::plugin, elements::plugin))
         .add_systems(Update, follow_bodies.run_if(resource_exists::<Session>).in_set(FrameSystems::Present));
 }
@@ -31,6 +33,7 @@ struct OfLevel;
 
 /// Takes its pose from the simulation.
 #[derive(Component)]
+#[require(Moves)]
 enum Body {
     Mover(usize),
     Prop(usize),
@@ -45,7 +48,7 @@ struct Frames<'w> {
 impl Frames<'_> {
     fn spawn(&mut self, mover: Option<MoverId>, bundle: impl Bundle) -> EntityWorldMut<'_> {
         match mover {
-            Some(mover) => self.world.spawn((bundle, ChildOf(self.movers[mover.index()]))),
+            Some(mover) => self.world.spawn((bundle, Moves, ChildOf(self.movers[mover.index()]))),
             None => self.world.spawn((bundle, OfLevel)),
         }
     }

@@ -3,6 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use bevy::prelude::*;
+use tiltlab_render::material_batching::Moves;
 use tiltlab_sim::Outcome;
 
 use super::ball::Player;
@@ -28,6 +29,7 @@ pub struct Monkey {
 }
 
 #[derive(Component)]
+#[require(Moves)]
 pub struct Limb {
     /// -1 on the left, 1 on the right.
     side: f32,

@@ -9,49 +9,62 @@ use bevy::prelude::*;
 use bevy::render::render_resource::Face;
 use rayon::prelude::*;
 use tiltlab_level::{self as level, Alpha, Level, MeshId, Texture, Wrap};
-use tiltlab_render::mipmaps::{ColorSpace, mipmapped};
+use tiltlab_render::mipmaps::ColorSpace;
+use tiltlab_render::texture_dedup::{DecodedTextures, TextureRequest, TextureSource};
 
 use super::Frames;
 use crate::math::ToBevy;
 
-/// Enough to win over a surface in the same plane, and too little to show through a thin one.
-const DECAL_BIAS: f32 = 600.0;
+/// A decal is raised this far off its surface, and blended as if it were this much further from the camera,
+/// so that a ball on it is drawn over it.
+const DECAL_LIFT: f32 = 0.004;
+const DECAL_BIAS: f32 = -50.0;
+
+/// Marks the level's own objects, as against the game's figures.
+#[derive(Component)]
+pub struct Scenery;
+
+/// The current level's images, each with where it came from.
+#[derive(Resource, Default)]
+pub struct StageTextures(pub std::collections::BTreeMap<AssetId<Image>, String>);
 
 /// The slow part of drawing a level, which can be made on any thread.
 pub struct StageArt {
+    /// In the order of the level's images, as far as they are known.
+    pub image_files: Vec<Option<String>>,
     meshes: Vec<Mesh>,
-    textures: Vec<(Texture, Image)>,
+    textures: (Vec<Texture>, DecodedTextures),
     /// For each drawn object: its index in the level, its mesh here, and where that goes.
     placed: Vec<(usize, usize, Transform)>,
 }
 
 impl StageArt {
-    pub fn new(level: &Level) -> Self {
-        let mut baked: Vec<(MeshId, Mat3)> = Vec::new();
+    /// With `dedup`, equal image files are decoded once.
+    pub fn new(level: &Level, dedup: bool) -> Self {
+        let mut baked: Vec<(MeshId, Mat3, bool)> = Vec::new();
         let mut known = HashMap::new();
         let drawn = level.objects.iter().enumerate().filter(|(_, object)| object.material.is_some());
         let placed = drawn
             .map(|(index, object)| {
                 let (transform, rest) = split(object.transform.to_bevy());
+                let decal = object.material.is_some_and(|id| level.materials[id].decal);
                 let mesh = *known
-                    .entry((object.mesh, rest.to_cols_array().map(f32::to_bits)))
+                    .entry((object.mesh, decal, rest.to_cols_array().map(f32::to_bits)))
                     .or_insert_with(|| {
-                        baked.push((object.mesh, rest));
+                        baked.push((object.mesh, rest, decal));
                         baked.len() - 1
                     });
                 (index, mesh, transform)
             })
             .collect();
-        let mut seen = HashSet::new();
-        let textures: Vec<_> = level
-            .materials
-            .iter()
-            .filter_map(|material| material.texture)
-            .filter(|&texture| seen.insert(texture))
-            .collect();
+
         Self {
-            meshes: baked.into_par_iter().map(|(id, rest)| mesh(&level.meshes[id], rest)).collect(),
-            textures: textures.into_par_iter().map(|texture| (texture, image(level, texture))).collect(),
+            image_files: Vec::new(),
+            meshes: baked
+                .into_par_iter()
+                .map(|(id, rest, decal)| mesh(&level.meshes[id], rest, decal))
+                .collect(),
+            textures: decode_textures(level, dedup),
             placed,
         }
     }
@@ -60,11 +73,16 @@ impl StageArt {
     pub(super) fn spawn(self, level: &Level, frames: &mut Frames) -> Vec<Handle<StandardMaterial>> {
         let world = &mut *frames.world;
         let meshes: Vec<_> = self.meshes.into_iter().map(|mesh| world.add_asset::<Mesh>(mesh)).collect();
-        let textures: HashMap<_, _> = self
-            .textures
-            .into_iter()
-            .map(|(texture, image)| (texture, world.add_asset::<Image>(image)))
-            .collect();
+        let textures: HashMap<_, _> =
+            self.textures.0.into_iter().zip(self.textures.1.add_to(world)).collect();
+        let name = |texture: &Texture| match self.image_files.get(texture.image.index()) {
+            Some(Some(file)) => file.clone(),
+            _ if matches!(level.images[texture.image], level::Image::Pixels(_)) => "a pattern".into(),
+            _ => format!("image {}", texture.image.0),
+        };
+        world.insert_resource(StageTextures(
+            textures.iter().map(|(texture, image)| (image.id(), name(texture))).collect(),
+        ));
         let standard = |source: &level::Material| {
             material(source, source.texture.map(|texture| textures[&texture].clone()))
         };
@@ -73,7 +91,10 @@ impl StageArt {
         for (index, mesh, transform) in self.placed {
             let object = &level.objects[index];
             let material = materials[object.material.expect("only drawn objects are placed").index()].clone();
-            frames.spawn(object.mover, (Mesh3d(meshes[mesh].clone()), MeshMaterial3d(material), transform));
+            frames.spawn(
+                object.mover,
+                (Scenery, Mesh3d(meshes[mesh].clone()), MeshMaterial3d(material), transform),
+            );
         }
         materials
     }
@@ -92,12 +113,16 @@ fn split(affine: Affine3A) -> (Transform, Mat3) {
     if exact { (transform, mirror) } else { (Transform::from_translation(translation), linear) }
 }
 
-fn mesh(source: &level::Mesh, bake: Mat3) -> Mesh {
+fn mesh(source: &level::Mesh, bake: Mat3, decal: bool) -> Mesh {
     let mirrored = bake.determinant() < 0.0;
     let turn_normal = bake.inverse().transpose();
-    let positions: Vec<_> = source.positions.iter().map(|position| bake * position.to_bevy()).collect();
+
     let normals: Vec<_> =
         source.normals.iter().map(|normal| (turn_normal * normal.to_bevy()).normalize_or(Vec3::Y)).collect();
+    let lifted = |(position, normal): (&level::glam::Vec3, &Vec3)| {
+        bake * position.to_bevy() + normal * DECAL_LIFT * f32::from(decal)
+    };
+    let positions: Vec<_> = source.positions.iter().zip(&normals).map(lifted).collect();
     let indices = source.triangles.iter().flat_map(|&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
     let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
@@ -115,8 +140,24 @@ fn mesh(source: &level::Mesh, bake: Mat3) -> Mesh {
     mesh
 }
 
-fn image(level: &Level, texture: Texture) -> Image {
-    let pixels = level.images[texture.image].decode().expect("loading checks that images decode");
+/// The level's distinct textures, and an image for each.
+pub fn decode_textures(level: &Level, dedup: bool) -> (Vec<Texture>, DecodedTextures) {
+    let mut seen = HashSet::new();
+    let textures: Vec<_> = level
+        .materials
+        .iter()
+        .filter_map(|material| material.texture)
+        .filter(|&texture| seen.insert(texture))
+        .collect();
+    let requests: Vec<_> = textures.iter().map(|&texture| request(level, texture)).collect();
+    (textures, DecodedTextures::new(&requests, dedup).expect("loading checks that images decode"))
+}
+
+fn request(level: &Level, texture: Texture) -> TextureRequest<'_> {
+    let source = match &level.images[texture.image] {
+        level::Image::Encoded(bytes) => TextureSource::Encoded(bytes),
+        level::Image::Pixels(pixels) => TextureSource::Pixels(pixels),
+    };
     let [address_mode_u, address_mode_v] = texture.wrap.map(|wrap| match wrap {
         Wrap::Repeat => ImageAddressMode::Repeat,
         Wrap::Clamp => ImageAddressMode::ClampToEdge,
@@ -129,7 +170,7 @@ fn image(level: &Level, texture: Texture) -> Image {
         mag_filter,
         ..ImageSamplerDescriptor::linear()
     };
-    Image { sampler: ImageSampler::Descriptor(sampler), ..mipmapped(pixels, ColorSpace::Srgb) }
+    TextureRequest { source, space: ColorSpace::Srgb, sampler: ImageSampler::Descriptor(sampler) }
 }
 
 fn material(source: &level::Material, texture: Option<Handle<Image>>) -> StandardMaterial {

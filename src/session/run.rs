@@ -58,11 +58,20 @@ pub enum Run {
 
 impl Run {
     pub fn new(current: &CurrentLevel, script: &Script) -> Self {
+        // A lab level is a set scene, so bots take whichever of its starts are left.
+        let level = current.level();
+        let least = if level.mode == tiltlab_level::Mode::Lab {
+            level.starts.len().min(tiltlab_sim::MAX_PLAYERS) as u8
+        } else {
+            0
+        };
         match *script {
             Script::Play { people, bots } => {
-                Self::Live(Box::new(Live::new(current, people, people + bots, true)))
+                Self::Live(Box::new(Live::new(current, people, least.max(people + bots), true)))
             }
-            Script::Demo { balls, .. } => Self::Live(Box::new(Live::new(current, 0, balls, false))),
+            Script::Demo { balls, .. } => {
+                Self::Live(Box::new(Live::new(current, 0, least.max(balls), false)))
+            }
             Script::Replay(ref replay) => Self::replayed(replay.clone(), current.stage.clone()),
         }
     }

@@ -19,7 +19,7 @@ use crate::settings::{Settings, Timestep};
 use crate::ui::Notices;
 
 pub fn floor() -> CurrentLevel {
-    Prepared::load(&first_floor(), IndexKind::Octree, &default()).unwrap().current
+    Prepared::load(&first_floor(), &default(), &default()).unwrap().current
 }
 
 fn game(script: Script) -> App {

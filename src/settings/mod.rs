@@ -50,10 +50,18 @@ macro_rules! settings {
 settings! {
     collision: IndexKind = "The index that finds the triangles near a ball",
     kernel: Kernel = "Tests several triangles at once, or one; both give the same bits",
+    texture_dedup: Toggle = "Keeps one copy of each distinct picture on the GPU",
+    texture_packing: Toggle = "Packs small textures of one size into an array",
+    batching: Toggle = "Merges equal materials, and small meshes that stand still",
+    lod: Detail = "Draws simpler meshes far away; `ranges` leaves the choice to Bevy's VisibilityRange",
+    culling: Culling = "Finds what each view sees: our tree, Bevy's scan, Bevy on the GPU, or nothing",
     timestep: Timestep = "Ticks at 60 Hz, or once a frame, so that speed follows the frame rate",
     interpolation: Toggle = "Draws between the last two ticks, or the last one as it is",
     frame_cap: FrameCap = "The most frames a second",
     shading: Shading = "Physically based with shadow maps, or vertex lighting with disc shadows",
+    far_plane: FarPlane = "Draws nothing beyond this distance, and hides the cut in fog",
+    lod_error: PixelError = "How far a simpler mesh may stray on screen, in pixels",
+    texture_budget: TextureBudget = "In MiB; shrinks first the textures with the most texels to spare",
 }
 
 impl Settings {
@@ -63,9 +71,11 @@ impl Settings {
 
     /// Sets every optimisation, and leaves the rest.
     pub fn apply_preset(&mut self, preset: Preset) {
-        (self.collision, self.kernel) = match preset {
+        (self.collision, self.kernel, self.lod, self.culling) = match preset {
             Preset::Optimised => default(),
-            Preset::Stock => (IndexKind::Bvh, Kernel::Scalar),
+            Preset::Stock => (IndexKind::Bvh, Kernel::Scalar, Detail::Off, Culling::Stock),
         };
+        let toggle = if preset == Preset::Stock { Toggle::Off } else { Toggle::On };
+        (self.texture_dedup, self.texture_packing, self.batching) = (toggle, toggle, toggle);
     }
 }

@@ -49,33 +49,71 @@ enums! {
     Toggle { On, Off }
     Timestep { Fixed, Coupled }
     Shading { Auto, Full, Simple }
+    Detail { On, Off, Ranges }
+    Culling { SphereTree, Stock, Gpu, Off }
     Preset { Optimised, Stock }
 }
 
-/// Frames a second, if there is a cap.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct FrameCap(pub Option<u16>);
+macro_rules! limits {
+    ($($name:ident: $unit:literal, $least:literal..=$most:literal, $offered:expr;)*) => {$(
+        #[doc = concat!("In ", $unit, ", if there is a limit.")]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub struct $name(pub Option<u16>);
 
-impl Value for FrameCap {
-    fn choices() -> Vec<Self> {
-        [None, Some(30), Some(60), Some(144)].map(Self).into()
-    }
+        impl Value for $name {
+            fn choices() -> Vec<Self> {
+                std::iter::once(None).chain($offered.map(Some)).map(Self).collect()
+            }
 
-    fn parse(text: &str) -> Result<Self, String> {
-        // Below five, catching up would no longer keep logic at 60 Hz.
-        match text.parse() {
-            Ok(rate @ 5..=1000) => Ok(Self(Some(rate))),
-            _ if text == "off" => Ok(Self(None)),
-            _ => Err("off, or a whole number of frames a second from 5 to 1000".into()),
+            fn parse(text: &str) -> Result<Self, String> {
+                match text.parse() {
+                    Ok(limit @ $least..=$most) => Ok(Self(Some(limit))),
+                    _ if text == "off" => Ok(Self(None)),
+                    _ => Err(concat!("off, or a whole number of ", $unit, " from ", $least, " to ", $most).into()),
+                }
+            }
         }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                match self.0 {
+                    Some(limit) => limit.fmt(f),
+                    None => f.write_str("off"),
+                }
+            }
+        }
+    )*};
+}
+
+limits! {
+    // Below five, catching up would no longer keep logic at 60 Hz.
+    FrameCap: "frames a second", 5..=1000, [30, 60, 144];
+    FarPlane: "units", 5..=20000, [600, 200, 60];
+    TextureBudget: "MiB", 1..=65535, [64, 8, 1];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PixelError(pub f32);
+
+impl Default for PixelError {
+    fn default() -> Self {
+        Self(1.0)
     }
 }
 
-impl fmt::Display for FrameCap {
+impl Value for PixelError {
+    fn choices() -> Vec<Self> {
+        [1.0, 2.0, 4.0, 16.0, 0.5].map(Self).into()
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let pixels = text.parse().ok().filter(|pixels| (0.1..=100.0).contains(pixels));
+        pixels.map(Self).ok_or_else(|| "a number of pixels from 0.1 to 100".into())
+    }
+}
+
+impl fmt::Display for PixelError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.0 {
-            Some(rate) => rate.fmt(f),
-            None => f.write_str("off"),
-        }
+        self.0.fmt(f)
     }
 }

@@ -130,7 +130,9 @@ fn player_figures(cell: &Brush, frame: &Frame, player: &PlayerFrame) {
     }
     // A unit is taken as a metre.
     let speed = format!("{:.0} km/h", player.velocity.length() * 3.6);
-    cell.outlined(Align2::LEFT_BOTTOM, [20.0, -14.0], 28.0, WHITE, &speed);
+    if player.outcome.is_none() {
+        cell.outlined(Align2::LEFT_BOTTOM, [20.0, -14.0], 28.0, WHITE, &speed);
+    }
 }
 
 fn banana_icon(card: &Brush) {

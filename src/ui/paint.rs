@@ -26,6 +26,7 @@ pub fn install_theme(added: On<Add, PrimaryEguiContext>, mut contexts: Query<&mu
     context.set_theme(egui::Theme::Dark);
     // Shadows cover many pixels, which a software renderer pays for.
     context.global_style_mut(|style| {
+        style.visuals.text_options.subpixel_binning = false;
         style.visuals.window_shadow = egui::Shadow::NONE;
         style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
     });
@@ -72,6 +73,8 @@ impl Brush {
 
     /// Display lettering, for use on a panel.
     pub fn letters(&self, anchor: Align2, offset: [f32; 2], size: f32, color: Color32, text: &str) -> Rect {
+        // A glyph reaches the GPU a frame after its first use, so a running number would blink.
+        _ = self.painter.layout_no_wrap("0123456789".into(), self.display_font(size), WHITE);
         self.painter.text(self.at(anchor, offset), anchor, text, self.display_font(size), color)
     }
 

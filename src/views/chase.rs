@@ -2,6 +2,7 @@
 //! for show.
 
 use bevy::prelude::*;
+use tiltlab_render::viewpoint::FrozenView;
 use tiltlab_sim::{Outcome, PlayerFrame};
 
 use super::View;
@@ -44,7 +45,7 @@ struct Placed {
 pub fn follow_balls(
     current: Res<CurrentLevel>,
     shown: Res<Shown>,
-    mut views: Query<(&View, &mut Chase, &mut Transform)>,
+    mut views: Query<(&View, &mut Chase, &mut Transform), Without<FrozenView>>,
 ) {
     let physics = &current.level().physics;
     let first_hit =
@@ -71,8 +72,9 @@ impl Chase {
 
         let last = self.last.filter(|_| !player.ball.jumped);
         if let (Some(last), Some((Outcome::Fall, _))) = (last, player.outcome) {
-            // Stay, and watch it go.
-            return Transform::from_translation(last.eye)
+            // Hang back, and watch it go.
+            let eye = aim + (last.eye - aim).clamp_length_max(3.0 * distance);
+            return Transform::from_translation(eye)
                 .looking_at(aim, self.lean * heading * Vec3::new(0.0, 1.0, -1.0));
         }
 

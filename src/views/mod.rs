@@ -6,6 +6,8 @@ mod sky;
 use bevy::camera::visibility::RenderLayers;
 use bevy::camera::{CameraOutputMode, MsaaWriteback, RenderTarget, Viewport};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::light::Cascades;
+use bevy::light::SimulationLightSystems::{UpdateDirectionalLightCascades, UpdateLightFrusta};
 use bevy::light::cluster::{ClusterConfig, GlobalClusterSettings};
 use bevy::prelude::*;
 use bevy::render::render_resource::BlendState;
@@ -17,23 +19,31 @@ use crate::schedule::FrameSystems;
 use crate::session::Session;
 use crate::shading::is_software;
 
+pub use sky::horizon_color;
+
 pub const MAX_VIEWS: usize = 4;
 
 const FIELD_OF_VIEW: f32 = 60_f32.to_radians();
 
 pub fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
-    app.init_resource::<Canvas>().add_systems(Startup, (spawn_overlay, skip_light_clustering)).add_systems(
-        Update,
-        (
-            follow_window,
-            spawn_views.run_if(resource_added::<Session>),
-            lay_out,
-            (sky::spawn, chase::follow_balls, sky::stay_level).chain().run_if(resource_exists::<Session>),
+    app.init_resource::<Canvas>()
+        .add_systems(Startup, (spawn_overlay, skip_light_clustering))
+        .add_systems(
+            PostUpdate,
+            skip_overlay_shadows.after(UpdateDirectionalLightCascades).before(UpdateLightFrusta),
         )
-            .chain()
-            .in_set(FrameSystems::Present),
-    );
+        .add_systems(
+            Update,
+            (
+                follow_window,
+                spawn_views.run_if(resource_added::<Session>),
+                lay_out,
+                (sky::spawn, chase::follow_balls, sky::stay_level).chain().run_if(resource_exists::<Session>),
+            )
+                .chain()
+                .in_set(FrameSystems::Present),
+        );
 }
 
 /// What the views share out.
@@ -66,6 +76,11 @@ fn shared(canvas: &Canvas, adapter: &RenderAdapterInfo) -> impl Bundle {
 /// There are no point lights, so the GPU's passes for sorting them would be wasted.
 fn skip_light_clustering(mut settings: ResMut<GlobalClusterSettings>) {
     settings.gpu_clustering = None;
+}
+
+/// Bevy makes cascades for every camera, and would cull every caster for the overlay's.
+fn skip_overlay_shadows(overlay: Single<Entity, With<Camera2d>>, mut suns: Query<&mut Cascades>) {
+    suns.iter_mut().for_each(|mut sun| _ = sun.cascades.remove(&*overlay));
 }
 
 fn spawn_overlay(mut commands: Commands, canvas: Res<Canvas>, adapter: Res<RenderAdapterInfo>) {

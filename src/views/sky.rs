@@ -6,6 +6,8 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use tiltlab_level::Sky;
+use tiltlab_render::material_batching::Moves;
+use tiltlab_render::viewpoint::FarPlane;
 
 use super::View;
 use super::chase::Chase;
@@ -18,6 +20,7 @@ const RADIUS: f32 = 20_000.0;
 const CLOUDS: u32 = 46;
 
 #[derive(Component)]
+#[require(Moves)]
 #[relationship(relationship_target = HasSky)]
 pub struct SkyOf(Entity);
 
@@ -55,16 +58,13 @@ pub fn spawn(
 }
 
 pub fn stay_level(
-    views: Query<(&Chase, &Transform)>,
+    views: Query<(&Chase, &Transform, Option<&FarPlane>)>,
     mut skies: Query<(&SkyOf, &mut Transform), Without<Chase>>,
 ) {
     for (SkyOf(view), mut transform) in &mut skies {
-        if let Ok((chase, camera)) = views.get(*view) {
-            *transform = Transform {
-                translation: camera.translation,
-                rotation: chase.lean,
-                scale: Vec3::splat(RADIUS),
-            };
+        if let Ok((chase, camera, far)) = views.get(*view) {
+            let scale = Vec3::splat(far.map_or(RADIUS, |far| far.0));
+            *transform = Transform { translation: camera.translation, rotation: chase.lean, scale };
         }
     }
 }
@@ -74,6 +74,10 @@ fn color_at(sky: &Sky, height: f32) -> LinearRgba {
     let at = height.clamp(0.0, 1.0) * (sky.gradient.len() - 1) as f32;
     let stop = |index: f32| LinearRgba::from_f32_array_no_alpha(sky.gradient[index as usize]);
     stop(at.floor()).mix(&stop(at.ceil()), at.fract())
+}
+
+pub fn horizon_color(sky: &Sky) -> LinearRgba {
+    color_at(sky, 0.5)
 }
 
 fn dome(sky: &Sky) -> Mesh {
@@ -104,7 +108,7 @@ fn add_cloud(dome: &mut Sculpture, sky: &Sky, white: LinearRgba, cloud: u32) {
         let along = puff as f32 - 2.0;
         let radius =
             size * (1.15 - 0.26 * along.abs()) * (0.75 + 0.4 * spread(5 * cloud + puff, 0.569_840_3));
-        let centre = Vec3::new(0.72 * size * along, 0.0, -0.9 + 0.002 * cloud as f32);
+        let centre = Vec3::new(0.72 * size * along, 0.0, -0.97 + 0.0002 * cloud as f32);
         let point = |u: f32, v: f32| {
             let rim = Vec2::from_angle(-TAU * u) * v * radius;
             centre + Vec3::new(rim.x, if rim.y > 0.0 { rim.y } else { 0.2 * rim.y }, 0.0)

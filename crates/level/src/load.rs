@@ -27,6 +27,8 @@ pub struct Loaded {
     pub level: Arc<Level>,
     pub source: Source,
     pub warnings: Vec<String>,
+    /// For each of the level's images, the file that holds it. A pattern has none.
+    pub image_files: Vec<Option<String>>,
     /// The files on disk that were read or looked for.
     pub watch: Vec<PathBuf>,
 }
@@ -61,13 +63,20 @@ pub fn load(level: &Path, progress: &Progress) -> Result<Loaded, LoadError> {
     let result = read(&mut files, progress);
     let (source, watch) = files.finish();
     match result {
-        Ok((level, warnings)) => Ok(Loaded { level, source, warnings, watch }),
+        Ok(Read { level, warnings, image_files }) => {
+            Ok(Loaded { level, source, warnings, image_files, watch })
+        }
         Err(error) => Err(error.on_disk(folder, watch)),
     }
 }
 
-/// The level and its warnings.
-pub(crate) fn read(files: &mut Files, progress: &Progress) -> Result<(Arc<Level>, Vec<String>), LoadError> {
+pub(crate) struct Read {
+    pub level: Arc<Level>,
+    warnings: Vec<String>,
+    image_files: Vec<Option<String>>,
+}
+
+pub(crate) fn read(files: &mut Files, progress: &Progress) -> Result<Read, LoadError> {
     let root = files.root().clone();
     let extension = root.extension();
     let Some((_, reader)) = READERS.iter().find(|(known, _)| *known == extension) else {
@@ -80,7 +89,8 @@ pub(crate) fn read(files: &mut Files, progress: &Progress) -> Result<(Arc<Level>
     reading.report(1.0, "Checking the level");
     validate::level(&mut level, &mut reading, &root)?;
     progress.report(1.0, "Loaded");
-    Ok((Arc::new(level), reading.warnings))
+    let image_files = level.images.iter().map(|image| reading.origin(image)).collect();
+    Ok(Read { level: Arc::new(level), warnings: reading.warnings, image_files })
 }
 
 /// The bundled levels in menu order, which `levels/menu.txt` gives. It builds no geometry.

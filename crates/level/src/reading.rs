@@ -20,7 +20,7 @@ pub(crate) struct Reading<'a, 'f> {
     pub warnings: Vec<String>,
     progress: Progress,
     /// By address. A file that many materials use counts once against the limit on pixels.
-    images: BTreeMap<usize, Arc<[u8]>>,
+    images: BTreeMap<usize, (Arc<[u8]>, FileName)>,
 }
 
 impl<'a, 'f> Reading<'a, 'f> {
@@ -41,8 +41,15 @@ impl<'a, 'f> Reading<'a, 'f> {
         self.progress.report(fraction * READER_SHARE, doing);
     }
 
+    /// The image's own file, or the one that embeds it. `None` for a pattern.
+    pub fn origin(&self, image: &Image) -> Option<String> {
+        let Image::Encoded(bytes) = image else { return None };
+        let (_, embedder) = self.images.get(&bytes.as_ptr().addr())?;
+        Some(self.files.name_of(bytes).unwrap_or(embedder).to_string())
+    }
+
     /// Takes an image file if its header is sound and it fits the limits. Validation decodes the rest.
-    pub fn image(&mut self, bytes: Arc<[u8]>) -> Result<Image, String> {
+    pub fn image(&mut self, bytes: Arc<[u8]>, named_in: &FileName) -> Result<Image, String> {
         let reader = image::ImageReader::new(Cursor::new(&*bytes)).with_guessed_format();
         let (width, height) = reader
             .map_err(image::ImageError::from)
@@ -53,7 +60,7 @@ impl<'a, 'f> Reading<'a, 'f> {
                 "the image is {width}x{height} pixels, and the limit is {MAX_IMAGE_SIDE} a side"
             ));
         }
-        if self.images.insert(bytes.as_ptr().addr(), bytes.clone()).is_none() {
+        if self.images.insert(bytes.as_ptr().addr(), (bytes.clone(), named_in.clone())).is_none() {
             self.budget.spend(Limit::Pixels, width as usize * height as usize)?;
         }
         Ok(Image::Encoded(bytes))

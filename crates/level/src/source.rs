@@ -62,7 +62,7 @@ impl Source {
     /// Builds the level, without touching the disk.
     pub fn read(&self) -> Result<Arc<Level>, LoadError> {
         let mut files = Files::new(Origin::Stored(self), self.root.clone());
-        Ok(load::read(&mut files, &Progress::default())?.0)
+        Ok(load::read(&mut files, &Progress::default())?.level)
     }
 
     fn parts(&self) -> impl Iterator<Item = &[u8]> {

@@ -27,7 +27,12 @@ pub(crate) fn level(level: &mut Level, reading: &mut Reading, file: &FileName) -
     structure(level)
         .and(require(!level.starts.is_empty(), "the level has no start"))
         .map_err(|cause| file.error(cause))?;
-    let broken = level.images.par_iter().enumerate().find_map_first(|(index, image)| match image {
+    // Exports often hold many copies of one image.
+    let mut seen = std::collections::HashSet::new();
+    let is_new =
+        |(_, image): &(_, &Image)| matches!(image, Image::Encoded(bytes) if seen.insert(bytes.clone()));
+    let distinct: Vec<_> = level.images.iter().enumerate().filter(is_new).collect();
+    let broken = distinct.into_par_iter().find_map_first(|(index, image)| match image {
         Image::Encoded(bytes) => image.decode().err().map(|error| (index, bytes, error)),
         Image::Pixels(_) => None,
     });

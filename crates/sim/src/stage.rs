@@ -52,6 +52,15 @@ impl Stage {
         &self.level
     }
 
+    /// The bytes of the octrees with their triangles, and the number of those.
+    pub fn octree_size(&self) -> (usize, usize) {
+        let surfaces = || self.pieces.iter().filter_map(|piece| piece.surface.as_ref());
+        (
+            surfaces().map(|surface| surface.bytes(IndexKind::Octree)).sum(),
+            surfaces().map(Surface::triangle_count).sum(),
+        )
+    }
+
     /// Builds an index now, so that switching to it doesn't stall a tick.
     pub fn prepare(&self, index: IndexKind) {
         self.pieces.par_iter().filter_map(|piece| piece.surface.as_ref()).for_each(|surface| {

@@ -138,7 +138,7 @@ impl Import<'_, '_, '_> {
             (None, Some(uri)) => fetch(self.reading, self.file, uri)?,
             (None, None) => return Err("it has no data".to_owned()),
         };
-        self.reading.image(bytes)
+        self.reading.image(bytes, self.file)
     }
 }
 

@@ -94,7 +94,7 @@ impl<'r, 'a, 'f> Painter<'r, 'a, 'f> {
         for file in files {
             let name = FileName::new(file);
             if let Some(bytes) = self.reading.files.find(&name, |level| self.search.places(level, file))? {
-                let image = self.reading.image(bytes).map_err(|cause| name.error(cause))?;
+                let image = self.reading.image(bytes, &name).map_err(|cause| name.error(cause))?;
                 return Ok(Some((name, image)));
             }
         }

@@ -122,7 +122,7 @@ impl Builder<'_, '_, '_> {
     fn image_file(&mut self, path: &Name) -> Result<ImageId, Mistake> {
         let file = path.file(self.file)?;
         let bytes = self.reading.files.read(&file).map_err(|error| path.mistake(error))?;
-        let image = self.reading.image(bytes).map_err(|cause| path.mistake(file.error(cause)))?;
+        let image = self.reading.image(bytes, &file).map_err(|cause| path.mistake(file.error(cause)))?;
         Ok(self.add_image(image))
     }
 

@@ -7,9 +7,10 @@ mod readback;
 
 use std::sync::{Arc, Mutex};
 
+use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
-use bevy::render::render_resource::TextureDescriptor;
+use bevy::render::render_resource::{TextureDescriptor, TextureUsages};
 use bevy::render::texture::GpuImage;
 use bevy::render::{Render, RenderApp, RenderDebugFlags, RenderSystems};
 
@@ -65,7 +66,8 @@ impl RenderCounters {
 pub struct FrameCounts {
     pub main: PassCounts,
     pub shadow: PassCounts,
-    /// The bytes of every image on the GPU that is only sampled, mipmaps included.
+    /// The textures on the GPU that are only sampled, and their bytes with mipmaps.
+    pub textures: usize,
     pub texture_bytes: u64,
 }
 
@@ -121,19 +123,26 @@ fn begin(counters: Res<RenderCounters>, mut log: ResMut<DrawLog>) {
 fn finish(world: &mut World) {
     let Some(log) = world.resource_mut::<DrawLog>().0.take() else { return };
     let log = log.into_inner().unwrap();
-    let images =
-        world.resource::<RenderAssets<GpuImage>>().iter().map(|(_, image)| &image.texture_descriptor);
+    let images = world.resource::<RenderAssets<GpuImage>>().iter().map(|(_, image)| image);
+    let (texture_bytes, textures) = resident(
+        images.filter(|image| !image.texture_descriptor.usage.contains(TextureUsages::RENDER_ATTACHMENT)),
+    );
     let counts = FrameCounts {
         main: draws::count(world, log.iter().filter(|draw| !draw.shadow)),
         shadow: draws::count(world, log.iter().filter(|draw| draw.shadow)),
-        texture_bytes: images
-            .filter(|image| {
-                !image.usage.contains(bevy::render::render_resource::TextureUsages::RENDER_ATTACHMENT)
-            })
-            .map(texture_bytes)
-            .sum(),
+        textures,
+        texture_bytes,
     };
     world.resource::<RenderCounters>().0.lock().unwrap().latest = Some(counts);
+}
+
+/// The bytes of the textures behind `images`, counting each texture once, and the number of those.
+pub fn resident<'a>(images: impl IntoIterator<Item = &'a GpuImage>) -> (u64, usize) {
+    let textures: HashMap<_, _> = images
+        .into_iter()
+        .map(|image| (image.texture.id(), texture_bytes(&image.texture_descriptor)))
+        .collect();
+    (textures.values().sum(), textures.len())
 }
 
 fn texture_bytes(texture: &TextureDescriptor) -> u64 {

@@ -50,6 +50,8 @@ struct Surface {
 pub struct Variant {
     textured: bool,
     lit: bool,
+    emissive: bool,
+    fogged: bool,
     glass: bool,
     additive: bool,
     cull_mode: Option<Face>,
@@ -89,6 +91,11 @@ impl SimpleMaterial {
             variant: Variant {
                 textured: standard.base_color_texture.is_some(),
                 lit: !standard.unlit,
+                // The colour alone would light up the whole surface.
+                emissive: !standard.unlit
+                    && standard.emissive.to_vec3() != Vec3::ZERO
+                    && standard.emissive_texture.is_none(),
+                fogged: standard.fog_enabled,
                 glass: standard.alpha_mode == AlphaMode::Blend
                     && standard.perceptual_roughness < GLASS_ROUGHNESS,
                 additive: standard.alpha_mode == AlphaMode::Add,
@@ -130,6 +137,8 @@ impl Material for SimpleMaterial {
         let defs = [
             ("TEXTURED", variant.textured),
             ("LIT", variant.lit),
+            ("EMISSIVE", variant.emissive),
+            ("FOGGED", variant.fogged),
             ("GLASS", variant.glass),
             ("ADDITIVE", variant.additive),
         ];

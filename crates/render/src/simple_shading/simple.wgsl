@@ -7,6 +7,10 @@
     skinning,
 }
 
+#ifdef DISTANCE_FOG
+#import bevy_pbr::{fog::linear_fog, mesh_view_bindings::fog}
+#endif
+
 struct Lighting {
     to_sun: vec3<f32>,
     sun: vec3<f32>,
@@ -31,13 +35,16 @@ struct Shaded {
 #ifdef TEXTURED
     @location(1) uv: vec2<f32>,
 #endif
+#ifdef DISTANCE_FOG
+    @location(2) from_eye: vec3<f32>,
+#endif
 }
 
 fn lit(color: vec4<f32>, normal: vec3<f32>, position: vec3<f32>) -> vec4<f32> {
     let lighting = surface.lighting;
     // More of the ambient light comes from above, so that shapes still read on their shaded side.
     let light = lighting.ambient * (0.85 + 0.2 * normal.y) + lighting.sun * max(dot(normal, lighting.to_sun), 0.0);
-    var out = vec4(color.rgb * light + surface.emissive, color.a);
+    var out = vec4(color.rgb * light, color.a);
 #ifdef GLASS
     let to_eye = normalize(view.world_position - position);
     let grazing = 1.0 - abs(dot(normal, to_eye));
@@ -59,6 +66,9 @@ fn vertex(in: Vertex) -> Shaded {
     var out: Shaded;
     out.position = view.clip_from_world * position;
     out.color = surface.color;
+#ifdef DISTANCE_FOG
+    out.from_eye = position.xyz - view.world_position;
+#endif
 #ifdef VERTEX_COLORS
     out.color *= in.color;
 #endif
@@ -85,6 +95,14 @@ fn fragment(in: Shaded) -> @location(0) vec4<f32> {
     var color = in.color;
 #ifdef TEXTURED
     color *= textureSample(picture, picture_sampler, in.uv);
+#endif
+#ifdef EMISSIVE
+    color += vec4(surface.emissive, 0.0);
+#endif
+#ifdef FOGGED
+#ifdef DISTANCE_FOG
+    color = linear_fog(fog, color, length(in.from_eye), vec3(0.0));
+#endif
 #endif
 #ifdef MAY_DISCARD
     if color.a < surface.alpha_cutoff {

@@ -1,0 +1,187 @@
+//! The suites that draw. Times come from the DebugWindow's Compare, and counts from the renderer.
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use bevy::camera::visibility::RenderLayers;
+use bevy::prelude::*;
+use tiltlab_level::Mode;
+use tiltlab_profiler::{Estimate, Outcome, Part};
+use tiltlab_render::StandIn;
+use tiltlab_render::counters::FrameCounts;
+use tiltlab_sim::READY_TICKS;
+use tiltlab_sim::bench::Row;
+
+use super::{Bench, Measured};
+use crate::debug;
+use crate::loading::Prepared;
+use crate::offscreen::Offscreen;
+use crate::scene::Scenery;
+use crate::session::{self, Script};
+use crate::settings::{Culling, Detail, Preset, Settings, Shading, Toggle};
+use crate::views::MAX_VIEWS;
+
+const SIZE: UVec2 = UVec2::new(1280, 720);
+
+/// For each comparison. Slow frames take longer, since it needs three pairs of blocks.
+const BUDGET: Duration = Duration::from_secs(8);
+
+/// Counts are the mean of this many frames, this many ticks apart, from "go".
+const SAMPLES: u32 = 3;
+const SAMPLE_TICKS: u32 = 150;
+
+impl Bench<'_> {
+    /// A lab level has a view for each of its starts, up to four.
+    pub(super) fn open(&mut self, settings: &Settings) -> anyhow::Result<Offscreen> {
+        let prepared = Prepared::load(self.level, settings, &default())?;
+        let level = prepared.current.level();
+        let views = if level.mode == Mode::Lab { level.starts.len().min(MAX_VIEWS) as u8 } else { 1 };
+        let game = Offscreen::new(prepared, Script::Demo { views, balls: views }, SIZE, settings.clone());
+        *self.hardware = game.hardware();
+        Ok(game)
+    }
+
+    fn preset(&self, preset: Preset) -> Settings {
+        let mut settings = self.settings.clone();
+        settings.apply_preset(preset);
+        settings
+    }
+
+    /// Compares `ours` with each baseline in turn.
+    fn compare<const N: usize>(
+        &self,
+        game: &mut Offscreen,
+        baselines: [&Settings; N],
+        ours: &Settings,
+    ) -> anyhow::Result<[Outcome; N]> {
+        let mut outcomes = Vec::new();
+        for baseline in baselines {
+            let sides = [debug::variant("baseline", baseline.clone()), debug::variant("ours", ours.clone())];
+            let outcome = game
+                .compare(sides, BUDGET, |done| (self.progress)((outcomes.len() as f32 + done) / N as f32))?;
+            ensure!(
+                outcome.hashes_matched != Some(false),
+                "{}: the two sides' state hashes differ",
+                self.level.display()
+            );
+            outcomes.push(outcome);
+        }
+        Ok(outcomes.try_into().ok().expect("one for each baseline"))
+    }
+}
+
+fn timed(
+    metric: &str,
+    baseline_name: &'static str,
+    Estimate { baseline, ours, margin }: Estimate,
+) -> Measured {
+    (Row { metric: metric.into(), unit: "ms", baseline_name, baseline, ours }, Some(margin))
+}
+
+pub(super) fn counted(
+    metric: &str,
+    unit: &'static str,
+    baseline_name: &'static str,
+    [baseline, ours]: [f64; 2],
+) -> Measured {
+    (Row { metric: metric.into(), unit, baseline_name, baseline, ours }, None)
+}
+
+fn sample(game: &mut Offscreen, settings: &Settings, prepare: fn(&mut World)) -> Vec<FrameCounts> {
+    game.app.insert_resource(settings.clone());
+    session::retry(game.app.world_mut());
+    game.settle();
+    prepare(game.app.world_mut());
+    let ticks = (0..SAMPLES).map(|sample| if sample == 0 { READY_TICKS } else { SAMPLE_TICKS });
+    let counts = ticks.map(|ticks| {
+        game.skip(ticks);
+        game.settle();
+        game.counts()
+    });
+    let counts = counts.collect();
+    session::retry(game.app.world_mut());
+    counts
+}
+
+/// `None` if the device can't report it.
+fn means(sides: [&[FrameCounts]; 2], figure: impl Fn(&FrameCounts) -> Option<u64>) -> Option<[f64; 2]> {
+    let [baseline, ours] = sides
+        .map(|frames| Some(frames.iter().map(&figure).sum::<Option<u64>>()? as f64 / frames.len() as f64));
+    Some([baseline?, ours?])
+}
+
+/// Nothing else is optimised, so that both sides cull the same entities.
+pub fn culling(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
+    let with = |culling| Settings { culling, shading: Shading::Full, ..bench.preset(Preset::Stock) };
+    let [stock, gpu, ours] = [Culling::Stock, Culling::Gpu, Culling::SphereTree].map(with);
+    let mut game = bench.open(&ours)?;
+    let [cpu, gpu] = bench.compare(&mut game, [&stock, &gpu], &ours)?;
+    Ok(vec![
+        timed("visibility", "Bevy's CPU culling", cpu.part(Part::Culling).context("no culling was timed")?),
+        timed("frame", "Bevy's CPU culling", cpu.frame()),
+        timed("frame_vs_gpu", "Bevy's GPU culling", gpu.frame()),
+    ])
+}
+
+pub fn batching(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
+    const NAME: &str = "Bevy's automatic batching";
+    let [stock, ours] =
+        [Toggle::Off, Toggle::On].map(|batching| Settings { batching, ..bench.settings.clone() });
+    let mut game = bench.open(&ours)?;
+    let [outcome] = bench.compare(&mut game, [&stock], &ours)?;
+    let [stock, ours] = [stock, ours].map(|settings| sample(&mut game, &settings, leave_only_scenery));
+    let counts = [
+        ("draw_calls", means([&stock, &ours], |frame| Some(frame.draw_calls()))),
+        ("material_switches", means([&stock, &ours], |frame| Some(frame.material_switches()))),
+        ("sub_draws", means([&stock, &ours], |frame| Some(frame.drawn()?.sub_draws))),
+    ];
+    let rows = counts
+        .into_iter()
+        .filter_map(|(metric, sides)| Some(counted(metric, "for the scenery", NAME, sides?)));
+    Ok(rows.chain([timed("frame", NAME, outcome.frame())]).collect())
+}
+
+/// Takes the balls, the bananas, the sky and so on out of every view.
+fn leave_only_scenery(world: &mut World) {
+    let mut figures = world.query_filtered::<Entity, (With<MeshMaterial3d<StandardMaterial>>, Without<Scenery>, Without<StandIn>)>();
+    let figures: Vec<_> = figures.iter(world).map(|entity| (entity, RenderLayers::none())).collect();
+    world.insert_batch(figures);
+}
+
+pub fn lod(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
+    const NAMES: [&str; 2] = ["full meshes", "VisibilityRange with our meshes"];
+    let [full, ranges, ours] =
+        [Detail::Off, Detail::Ranges, Detail::On].map(|lod| Settings { lod, ..bench.settings.clone() });
+    let mut game = bench.open(&ours)?;
+    let outcomes = bench.compare(&mut game, [&full, &ranges], &ours)?;
+    let [full, ranges, ours] = [full, ranges, ours].map(|settings| sample(&mut game, &settings, |_| ()));
+    let mut rows = Vec::new();
+    for (((suffix, name), baseline), outcome) in
+        ["", "_vs_ranges"].into_iter().zip(NAMES).zip([full, ranges]).zip(outcomes)
+    {
+        let triangles = means([&baseline, &ours], |frame| Some(frame.drawn()?.triangles));
+        rows.extend(
+            triangles
+                .map(|sides| counted(&format!("triangles{suffix}"), "a frame", name, sides.map(f64::round))),
+        );
+        rows.push(timed(&format!("frame{suffix}"), name, outcome.frame()));
+    }
+    Ok(rows)
+}
+
+pub fn frame(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
+    let (stock, ours) = (bench.preset(Preset::Stock), bench.settings.clone());
+    let best = Settings { culling: Culling::Gpu, lod: Detail::Ranges, ..stock.clone() };
+    let mut game = bench.open(&ours)?;
+    let [stock, best] = bench.compare(&mut game, [&stock, &best], &ours)?;
+    Ok(vec![
+        timed("frame", "preset=stock", stock.frame()),
+        timed("frame_vs_gpu_ranges", "GPU culling and VisibilityRange with our meshes", best.frame()),
+    ])
+}
+
+pub fn profiler(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
+    let mut game = bench.open(&bench.settings.clone())?;
+    let outcomes = debug::bench::outcomes(&mut game, 4 * BUDGET, bench.progress)?;
+    Ok(outcomes.map(|(metric, outcome)| timed(metric, "not recording", outcome.frame())).into())
+}
