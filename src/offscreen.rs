@@ -116,6 +116,7 @@ impl Offscreen {
         Ok(image.context("the GPU returned no picture")?.try_into_dynamic()?.into_rgb8())
     }
 
+    #[cfg(test)]
     pub fn session(&self) -> &Session {
         self.app.world().resource()
     }
