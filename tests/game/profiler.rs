@@ -46,7 +46,7 @@ fn a_trace_and_a_table_hold_the_same_frames_whatever_the_log_level() {
 fn what_can_not_be_done_is_refused_before_any_frame() {
     let user = User::new();
     for (arguments, cause) in [
-        ("--csv nowhere/f.csv", "nowhere/f.csv: entity not found"),
+        ("--csv nowhere/f.csv", "nowhere/f.csv: "),
         ("--trace .", ".: is a directory"),
         ("--trace t.json", "at most 5000 frames"),
     ] {

@@ -45,8 +45,8 @@ impl Format {
     }
 
     fn draft(path: &Path) -> io::Result<tempfile::NamedTempFile> {
-        // The error would name the temporary file, which means nothing to the user.
-        tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(|error| error.kind().into())
+        // Made as any other file is, and not for its owner's eyes only.
+        tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |draft| std::fs::File::create_new(draft))
     }
 }
 

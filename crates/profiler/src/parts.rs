@@ -44,9 +44,9 @@ impl Part {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rule {
+enum Rule {
     Counts(Part),
-    /// Part of the render schedule, but not work.
+    /// Its self time is in the render schedule, but is not work.
     Waits,
 }
 
@@ -67,6 +67,8 @@ impl Default for Parts {
             (Kind::Schedule, "ExtractSchedule", Rule::Counts(Part::RenderCpu)),
             (Kind::Schedule, "Render", Rule::Counts(Part::RenderCpu)),
             (Kind::System, "bevy_render::view::window::prepare_windows", Rule::Waits),
+            // All that it does itself is one more submission, where some drivers wait for those before.
+            (Kind::System, "bevy_render::renderer::render_system", Rule::Waits),
             (Kind::Span, "present_frames", Rule::Waits),
         ] {
             parts.set_rule(Name::new(kind, text), rule);
@@ -101,7 +103,7 @@ impl Parts {
         self.unresolved.push((part, schedule.intern(), set.intern()));
     }
 
-    pub fn rule(&self, name: Name) -> Option<Rule> {
+    fn rule(&self, name: Name) -> Option<Rule> {
         *self.rules.get(name.index())?
     }
 
@@ -128,21 +130,30 @@ impl Parts {
 
     /// Adds a frame's scopes to its parts. `charged` is what the app has claimed of the main schedule.
     pub fn divide(&self, frame: &mut FrameRecord, charged: Duration) {
-        let (mut main, mut render, mut waiting) = Default::default();
+        let [mut main, mut render, mut waiting] = [Duration::ZERO; 3];
         let mut claimed = charged + frame.idle;
         for scope in frame.scopes.clone().iter() {
-            *match self.rule(scope.name) {
-                None => continue,
-                Some(Rule::Waits) => &mut waiting,
-                Some(Rule::Counts(Part::Other)) => &mut main,
-                Some(Rule::Counts(Part::RenderCpu)) => &mut render,
+            match self.rule(scope.name) {
+                None => {}
+                Some(Rule::Waits) => waiting += scope.own(),
+                Some(Rule::Counts(Part::Other)) => main += scope.total(),
+                Some(Rule::Counts(Part::RenderCpu)) => render += scope.total(),
                 Some(Rule::Counts(part)) => {
                     frame.add(part, scope.total());
-                    &mut claimed
+                    claimed += scope.total();
                 }
-            } += scope.total();
+            }
         }
-        frame.add(Part::Other, Duration::saturating_sub(main, claimed));
-        frame.add(Part::RenderCpu, Duration::saturating_sub(render, waiting));
+        frame.add(Part::Other, main.saturating_sub(claimed));
+        frame.add(Part::RenderCpu, render.saturating_sub(waiting));
+    }
+
+    /// A name for a table, which says when its self time is not work.
+    pub fn label(&self, name: Name) -> String {
+        match (name.kind(), self.rule(name)) {
+            (Kind::Schedule, _) => format!("{name} (schedule)"),
+            (_, Some(Rule::Waits)) => format!("{name} (waits for the GPU)"),
+            _ => name.to_string(),
+        }
     }
 }

@@ -47,7 +47,7 @@ pub fn panel(
             ui.spacing_mut().item_spacing.y = 0.0;
             for cause in &spike.causes {
                 let figures = [widgets::time(cause.took), format!("was {}", widgets::time(cause.usual))];
-                widgets::row(ui, TEXT, &cause.name.to_string(), &figures, 88.0)
+                widgets::row(ui, TEXT, &log.parts.label(cause.name), &figures, 88.0)
                     .0
                     .on_hover_text(cause.name.path());
             }

@@ -9,7 +9,7 @@ use bevy_egui::egui::{self, Sense, Ui};
 use super::Inspection;
 use super::flame::{self, Zoom};
 use crate::widgets::{self, FAINT, ROW_HEIGHT};
-use crate::{FrameLog, FrameRecord, GPU_LAG, Kind, Name, Part, Usage};
+use crate::{FrameLog, FrameRecord, GPU_LAG, Name, Part, Usage};
 
 /// Until it is paused, it shows a new frame this often: long enough to read one.
 const REFRESH: Duration = Duration::from_millis(700);
@@ -82,17 +82,13 @@ pub fn panel(
     widgets::hint(ui, "Scroll or click to zoom, drag to pan, double-click to see it all.");
 
     if state.tabled != frame.number {
-        (state.tabled, state.rows) = (frame.number, rows(&frame));
+        (state.tabled, state.rows) = (frame.number, rows(&frame, &log));
     }
     ui.scope(|ui| table(ui, &mut state, &log, found));
 }
 
-fn rows(frame: &FrameRecord) -> Vec<Row> {
-    let scopes = frame.usage().into_iter().map(|(name, usage)| {
-        let label =
-            if name.kind() == Kind::Schedule { format!("{name} (schedule)") } else { name.to_string() };
-        Row { label, name: Some(name), usage }
-    });
+fn rows(frame: &FrameRecord, log: &FrameLog) -> Vec<Row> {
+    let scopes = frame.usage().into_iter().map(|(name, usage)| Row { label: log.parts.label(name), name: Some(name), usage });
     let mut passes = std::collections::BTreeMap::<_, Usage>::new();
     for &(pass, time) in frame.gpu.iter().flat_map(|gpu| &gpu.passes) {
         let usage = passes.entry(pass).or_default();

@@ -31,6 +31,9 @@ const IGNORED: [&str; 11] = [
     "RenderContextState::apply",
 ];
 
+/// Libraries that open a span for nearly every call.
+const CHATTY: [&str; 3] = ["wgpu", "egui", "epaint"];
+
 /// Records spans, and prints the log messages that `filter` and `RUST_LOG` allow. Neither affects spans.
 ///
 /// Call it before making the app, in place of `LogPlugin`. Only the first call has an effect.
@@ -47,8 +50,8 @@ pub fn layer(_: &mut App) -> Option<BoxedLayer> {
 }
 
 fn is_wanted(span: &Metadata) -> bool {
-    // wgpu opens a span for nearly every call.
-    *span.level() <= Level::INFO && !IGNORED.contains(&span.name()) && !span.target().starts_with("wgpu")
+    let is_chatty = CHATTY.iter().any(|library| span.target().starts_with(library));
+    *span.level() <= Level::INFO && !IGNORED.contains(&span.name()) && !is_chatty
 }
 
 fn name_of(span: &Attributes) -> Name {
