@@ -46,7 +46,8 @@ impl Format {
 
     fn draft(path: &Path) -> io::Result<tempfile::NamedTempFile> {
         // Made as any other file is, and not for its owner's eyes only.
-        tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |draft| std::fs::File::create_new(draft))
+        tempfile::Builder::new()
+            .make_in(path.parent().unwrap_or(path), |draft| std::fs::File::create_new(draft))
     }
 }
 

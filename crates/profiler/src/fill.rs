@@ -43,8 +43,16 @@ impl EguiBevyPaintCallbackImpl for Fill {
         world.get_resource_or_init::<Pipelines>().0.entry(key).or_insert_with(|| pipeline(&device, key));
     }
 
-    fn render<'pass>(&self, _: PaintCallbackInfo, pass: &mut TrackedRenderPass<'pass>, _: RenderEntity, key: EguiPipelineKey, world: &'pass World) {
-        if let Some(pipeline) = world.get_resource::<Pipelines>().and_then(|pipelines| pipelines.0.get(&key)) {
+    fn render<'pass>(
+        &self,
+        _: PaintCallbackInfo,
+        pass: &mut TrackedRenderPass<'pass>,
+        _: RenderEntity,
+        key: EguiPipelineKey,
+        world: &'pass World,
+    ) {
+        if let Some(pipeline) = world.get_resource::<Pipelines>().and_then(|pipelines| pipelines.0.get(&key))
+        {
             let srgb = u32::from_le_bytes([self.0.r(), self.0.g(), self.0.b(), 0]);
             pass.set_render_pipeline(pipeline);
             pass.draw(0..3, srgb..srgb + 1);
@@ -60,7 +68,12 @@ fn pipeline(device: &RenderDevice, key: EguiPipelineKey) -> RenderPipeline {
         label,
         layout: None,
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: default(), buffers: &[] },
-        fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: default(), targets }),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: default(),
+            targets,
+        }),
         primitive: default(),
         depth_stencil: None,
         multisample: default(),

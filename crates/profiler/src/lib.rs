@@ -9,6 +9,7 @@
 
 mod compare;
 mod export;
+mod fill;
 mod frame;
 mod frame_log;
 mod gpu;

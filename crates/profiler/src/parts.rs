@@ -150,10 +150,14 @@ impl Parts {
 
     /// A name for a table, which says when its self time is not work.
     pub fn label(&self, name: Name) -> String {
-        match (name.kind(), self.rule(name)) {
-            (Kind::Schedule, _) => format!("{name} (schedule)"),
-            (_, Some(Rule::Waits)) => format!("{name} (waits for the GPU)"),
+        match name.kind() {
+            Kind::Schedule => format!("{name} (schedule)"),
+            _ if self.waits(name) => format!("{name} (waits for the GPU)"),
             _ => name.to_string(),
         }
+    }
+
+    pub fn waits(&self, name: Name) -> bool {
+        self.rule(name) == Some(Rule::Waits)
     }
 }

@@ -70,7 +70,7 @@ impl Spikes {
         let usual = median(before.iter().map(|frame| frame.busy()));
         let rank = self.kept.partition_point(|spike| spike.frame.busy() >= frame.busy());
         if frame.busy() > usual.mul_f64(SLOWER) && rank < SPIKES_KEPT {
-            let causes = causes(frame, &before, (frame.busy() - usual).mul_f64(LEAST_SHARE));
+            let causes = causes(log, frame, &before, (frame.busy() - usual).mul_f64(LEAST_SHARE));
             self.kept.insert(rank, Spike { frame: frame.clone(), usual, causes });
             self.kept.truncate(SPIKES_KEPT);
         }
@@ -86,7 +86,7 @@ fn watch_for_spikes(mut spikes: ResMut<Spikes>, log: Res<FrameLog>, comparison: 
     }
 }
 
-fn causes(frame: &FrameRecord, before: &[&FrameRecord], least: Duration) -> Vec<Cause> {
+fn causes(log: &FrameLog, frame: &FrameRecord, before: &[&FrameRecord], least: Duration) -> Vec<Cause> {
     let own_time = |frame: &FrameRecord, name| -> Duration {
         frame.scopes.iter().filter(|scope| scope.name == name).map(|scope| scope.own()).sum()
     };
@@ -98,12 +98,16 @@ fn causes(frame: &FrameRecord, before: &[&FrameRecord], least: Duration) -> Vec<
         took: usage.own,
         usual: median(before.iter().map(|frame| own_time(frame, name))),
     });
+    let the_gpu = Name::new(Kind::Span, "the GPU");
     let gpu = frame.part(Part::Gpu).map(|took| Cause {
-        name: Name::new(Kind::Span, "the GPU"),
+        name: the_gpu,
         took,
         usual: median(before.iter().filter_map(|frame| frame.part(Part::Gpu))),
     });
     let mut causes: Vec<_> = scopes.chain(gpu).filter(|cause| cause.took >= cause.usual + least).collect();
+    if causes.iter().any(|cause| cause.name == the_gpu) {
+        causes.retain(|cause| !log.parts.waits(cause.name));
+    }
     causes.sort_by_key(|cause| Reverse(cause.took - cause.usual));
     causes.truncate(CAUSES_KEPT);
     causes

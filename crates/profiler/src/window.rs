@@ -8,7 +8,8 @@ use bevy_egui::egui::{self, Align, Align2, Color32, Layout, RichText, Ui, vec2};
 use bevy_egui::input::EguiWantsInput;
 use bevy_egui::{EguiContext, EguiPrimaryContextPass, PrimaryEguiContext};
 
-use crate::widgets::{self, BACKGROUND, LINE};
+use crate::fill::fill;
+use crate::widgets::{self, BACKGROUND};
 use crate::{Comparison, FrameLog, percentile};
 
 /// The share of the screen's width that it takes, which leaves the middle clear, and the limits in points.
@@ -134,7 +135,7 @@ fn show_debug_window(
     let narrow = (SHARE * room.x).clamp(WIDTHS[0], WIDTHS[1]);
     let width = if world.resource::<DebugWindow>().wide { room.x } else { narrow.min(room.x) }.max(1.0);
     let area = egui::Area::new("DebugWindow".into()).order(egui::Order::Foreground).fade_in(false);
-    let frame = egui::Frame::new().fill(BACKGROUND).corner_radius(6).inner_margin(MARGIN);
+    let frame = egui::Frame::new().inner_margin(MARGIN);
     let shown = area.anchor(Align2::RIGHT_TOP, [-GAP, GAP]).show(&context, |ui| {
         widgets::apply_style(ui);
         let contents = |ui: &mut Ui| {
@@ -142,7 +143,10 @@ fn show_debug_window(
             ui.set_max_height(room.y.max(1.0));
             contents(ui, world)
         };
-        frame.show(ui, contents).inner
+        let background = ui.painter().add(egui::Shape::Noop);
+        let framed = frame.show(ui, contents);
+        ui.painter().set(background, fill(framed.response.rect, BACKGROUND));
+        framed.inner
     });
     shown.inner
 }
@@ -182,11 +186,7 @@ fn tabs(ui: &mut Ui, window: &mut DebugWindow) {
     for row in window.tabs.chunks(across) {
         ui.horizontal(|ui| {
             for &(tab, _) in row {
-                let fill = if tab == window.chosen { widgets::ACCENT } else { LINE };
-                if ui
-                    .add_sized(size, egui::Button::new(tab).fill(fill).selected(tab == window.chosen))
-                    .clicked()
-                {
+                if ui.add_sized(size, egui::Button::new(tab).selected(tab == window.chosen)).clicked() {
                     window.chosen = tab;
                 }
             }

@@ -53,7 +53,8 @@ pub fn strip(
 }
 
 fn color_against(budget: Duration, time: Duration) -> Color32 {
-    if time <= budget.mul_f32(SLACK) { GOOD } else { WARNING }.gamma_multiply(0.8).to_opaque()
+    let color = if time <= budget.mul_f32(SLACK) { GOOD } else { WARNING };
+    color.lerp_to_gamma(widgets::WELL, 0.35)
 }
 
 /// Returns the frame that was clicked. Bars go in one plain mesh, which a software renderer draws cheaply.

@@ -88,7 +88,11 @@ pub fn panel(
 }
 
 fn rows(frame: &FrameRecord, log: &FrameLog) -> Vec<Row> {
-    let scopes = frame.usage().into_iter().map(|(name, usage)| Row { label: log.parts.label(name), name: Some(name), usage });
+    let scopes = frame.usage().into_iter().map(|(name, usage)| Row {
+        label: log.parts.label(name),
+        name: Some(name),
+        usage,
+    });
     let mut passes = std::collections::BTreeMap::<_, Usage>::new();
     for &(pass, time) in frame.gpu.iter().flat_map(|gpu| &gpu.passes) {
         let usage = passes.entry(pass).or_default();
