@@ -13,7 +13,7 @@ use tiltlab_sim::{IndexKind, Kernel, StateHash};
 
 use crate::loading::Prepared;
 use crate::offscreen::Offscreen;
-use crate::session::{Script, Session};
+use crate::session::Script;
 use crate::settings::{Settings, Store};
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
