@@ -17,7 +17,7 @@ use tiltlab_render::counters::{FrameCounts, RenderCounters};
 use crate::app::{self, Output};
 use crate::fixed_logic::TICK;
 use crate::loading::Prepared;
-use crate::session::{self, Script, Session};
+use crate::session::{self, Script};
 use crate::settings::{self, Settings};
 use crate::views::Canvas;
 
@@ -117,7 +117,7 @@ impl Offscreen {
     }
 
     #[cfg(test)]
-    pub fn session(&self) -> &Session {
+    pub fn session(&self) -> &session::Session {
         self.app.world().resource()
     }
 

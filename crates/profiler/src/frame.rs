@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{GpuTimes, Name, Part, Scope};
+use crate::{GpuTimes, Part, Scope, ScopeName};
 
 /// Where the app's simulation was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +56,7 @@ impl FrameRecord {
         }
     }
 
-    pub fn usage(&self) -> BTreeMap<Name, Usage> {
+    pub fn usage(&self) -> BTreeMap<ScopeName, Usage> {
         let mut table = BTreeMap::<_, Usage>::new();
         for scope in self.scopes.iter() {
             let usage = table.entry(scope.name).or_default();

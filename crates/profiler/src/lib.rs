@@ -32,7 +32,7 @@ pub use frame_log::{FrameLog, FrameStart};
 pub use gpu::{GPU_LAG, GpuTimes};
 pub use panels::{Revisit, show_outcome, show_worth};
 pub use parts::Part;
-pub use recording::{Kind, Name, Scope, install_subscriber, layer};
+pub use recording::{Kind, Scope, ScopeName, install_subscriber, layer};
 pub use shaders::is_compiling_shaders;
 pub use spikes::{Cause, Spike, Spikes};
 pub use window::DebugWindow;

@@ -8,7 +8,7 @@ use bevy::light::SimulationLightSystems;
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
 
-use crate::{FrameRecord, Kind, Name};
+use crate::{FrameRecord, Kind, ScopeName};
 
 /// Parts run on several threads and on the GPU, so their sum can exceed the frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ enum Rule {
 
 pub(crate) struct Parts {
     added: Vec<(&'static str, Color32)>,
-    /// By [`Name::index`].
+    /// By [`ScopeName::index`].
     rules: Vec<Option<Rule>>,
     /// A set's systems are not known until its schedule has run.
     unresolved: Vec<(Part, InternedScheduleLabel, InternedSystemSet)>,
@@ -71,7 +71,7 @@ impl Default for Parts {
             (Kind::System, "bevy_render::renderer::render_system", Rule::Waits),
             (Kind::Span, "present_frames", Rule::Waits),
         ] {
-            parts.set_rule(Name::new(kind, text), rule);
+            parts.set_rule(ScopeName::new(kind, text), rule);
         }
         use VisibilitySystems::*;
         for set in [
@@ -103,11 +103,11 @@ impl Parts {
         self.unresolved.push((part, schedule.intern(), set.intern()));
     }
 
-    fn rule(&self, name: Name) -> Option<Rule> {
+    fn rule(&self, name: ScopeName) -> Option<Rule> {
         *self.rules.get(name.index())?
     }
 
-    fn set_rule(&mut self, name: Name, rule: Rule) {
+    fn set_rule(&mut self, name: ScopeName, rule: Rule) {
         self.rules.resize(self.rules.len().max(name.index() + 1), None);
         self.rules[name.index()] = Some(rule);
     }
@@ -122,7 +122,7 @@ impl Parts {
             let Ok(members) = schedule.graph().systems_in_set(set) else { continue };
             for (_, system) in systems.filter(|(key, _)| members.contains(key)) {
                 for kind in [Kind::System, Kind::Commands] {
-                    self.set_rule(Name::new(kind, &system.name().to_string()), Rule::Counts(part));
+                    self.set_rule(ScopeName::new(kind, &system.name().to_string()), Rule::Counts(part));
                 }
             }
         }
@@ -149,7 +149,7 @@ impl Parts {
     }
 
     /// A name for a table, which says when its self time is not work.
-    pub fn label(&self, name: Name) -> String {
+    pub fn label(&self, name: ScopeName) -> String {
         match name.kind() {
             Kind::Schedule => format!("{name} (schedule)"),
             _ if self.waits(name) => format!("{name} (waits for the GPU)"),
@@ -157,7 +157,7 @@ impl Parts {
         }
     }
 
-    pub fn waits(&self, name: Name) -> bool {
+    pub fn waits(&self, name: ScopeName) -> bool {
         self.rule(name) == Some(Rule::Waits)
     }
 }

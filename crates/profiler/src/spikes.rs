@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use crate::frame_log::turn_frame;
-use crate::{Comparison, FrameLog, FrameRecord, FrameStart, GPU_LAG, Kind, Name, Part};
+use crate::{Comparison, FrameLog, FrameRecord, FrameStart, GPU_LAG, Kind, Part, ScopeName};
 
 const SPIKES_KEPT: usize = 12;
 
@@ -42,7 +42,7 @@ pub struct Spike {
 
 pub struct Cause {
     /// A scope, whose self time this is, or the GPU.
-    pub name: Name,
+    pub name: ScopeName,
     pub took: Duration,
     pub usual: Duration,
 }
@@ -98,7 +98,7 @@ fn causes(log: &FrameLog, frame: &FrameRecord, before: &[&FrameRecord], least: D
         took: usage.own,
         usual: median(before.iter().map(|frame| own_time(frame, name))),
     });
-    let the_gpu = Name::new(Kind::Span, "the GPU");
+    let the_gpu = ScopeName::new(Kind::Span, "the GPU");
     let gpu = frame.part(Part::Gpu).map(|took| Cause {
         name: the_gpu,
         took,

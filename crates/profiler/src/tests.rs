@@ -72,7 +72,7 @@ fn a_set_counts_towards_its_part_and_a_span_comes_off_its_systems_self_time() {
     app.add_systems(PostUpdate, steady_work.in_set(VisibilitySystems::CheckVisibility));
     let log = run(&mut app, 4);
     let frame = log.frames().back().unwrap();
-    let usage = |kind, text| frame.usage()[&Name::new(kind, text)];
+    let usage = |kind, text| frame.usage()[&ScopeName::new(kind, text)];
     let system = usage(Kind::System, "tiltlab_profiler::tests::steady_work");
     assert_eq!(system.own + usage(Kind::Span, "a scope of our own").total, system.total);
     assert_eq!(frame.part(Part::Culling), Some(system.total));

@@ -6,7 +6,7 @@ use bevy_egui::egui::{Align2, Color32, Mesh, Rect, Sense, Ui, ecolor::Hsva, pos2
 
 use crate::frame::millis;
 use crate::widgets::{self, FAINT, LINE, SMALL, TEXT, WELL};
-use crate::{FrameRecord, Kind, Name, recording};
+use crate::{FrameRecord, Kind, ScopeName, recording};
 
 /// In points.
 const ROW: f32 = 13.0;
@@ -38,7 +38,7 @@ struct Band {
 }
 
 struct Block {
-    name: Name,
+    name: ScopeName,
     row: u16,
     /// In milliseconds since the frame began.
     start: f64,
@@ -47,7 +47,7 @@ struct Block {
 }
 
 /// One hue for each crate, so that neighbours that belong together look it.
-pub fn color(name: Name) -> Color32 {
+pub fn color(name: ScopeName) -> Color32 {
     if name.kind() == Kind::Schedule {
         return Color32::from_rgb(124, 132, 160);
     }
@@ -78,7 +78,7 @@ fn bands(frame: &FrameRecord) -> Vec<Band> {
     bands.sort_by_key(|band| (band.title != "main", band.title.starts_with(char::is_uppercase)));
     if let Some(gpu) = &frame.gpu {
         let blocks = gpu.laid_out().map(|(pass, start, length)| Block {
-            name: Name::new(Kind::Span, pass),
+            name: ScopeName::new(Kind::Span, pass),
             row: 0,
             start: since_start(start),
             length,
@@ -93,7 +93,13 @@ fn bands(frame: &FrameRecord) -> Vec<Band> {
 }
 
 /// Blocks that `matches` refuses are dimmed.
-pub fn show(ui: &mut Ui, height: f32, frame: &FrameRecord, zoom: &mut Zoom, matches: impl Fn(Name) -> bool) {
+pub fn show(
+    ui: &mut Ui,
+    height: f32,
+    frame: &FrameRecord,
+    zoom: &mut Zoom,
+    matches: impl Fn(ScopeName) -> bool,
+) {
     let (response, painter) = widgets::chart(ui, height, Sense::click_and_drag());
     let rect = response.rect;
     let bands = bands(frame);

@@ -9,7 +9,7 @@ use bevy_egui::egui::{self, Sense, Ui};
 use super::Inspection;
 use super::flame::{self, Zoom};
 use crate::widgets::{self, FAINT, ROW_HEIGHT};
-use crate::{FrameLog, FrameRecord, GPU_LAG, Name, Part, Usage};
+use crate::{FrameLog, FrameRecord, GPU_LAG, Part, ScopeName, Usage};
 
 /// Until it is paused, it shows a new frame this often: long enough to read one.
 const REFRESH: Duration = Duration::from_millis(700);
@@ -40,7 +40,7 @@ pub struct State {
 struct Row {
     label: String,
     /// `None` for a GPU pass.
-    name: Option<Name>,
+    name: Option<ScopeName>,
     usage: Usage,
 }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
-pub use names::{Kind, Name};
+pub use names::{Kind, ScopeName};
 pub use subscriber::{install_subscriber, layer};
 
 /// A thread's scopes beyond this many in one frame are lost. A frame has about a thousand.
@@ -25,7 +25,7 @@ thread_local! {
 /// One run of a system, a schedule or a span.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scope {
-    pub name: Name,
+    pub name: ScopeName,
     pub thread: u16,
     pub depth: u16,
     /// These are all in nanoseconds, to keep a frame small.
@@ -66,7 +66,7 @@ struct Lane {
 impl Lane {
     /// Takes over the lane of an ended thread if it can, so that short-lived threads don't pile up. A thread
     /// with no name, such as Bevy's render thread, goes by its first scope.
-    fn claim(first: Name) -> Arc<Self> {
+    fn claim(first: ScopeName) -> Arc<Self> {
         let name = std::thread::current().name().unwrap_or(first.path()).to_owned();
         let mut lanes = LANES.lock().unwrap();
         if let Some(lane) = lanes.iter().find(|lane| Arc::strong_count(lane) == 1 && lane.name == name) {
@@ -104,7 +104,7 @@ pub(crate) fn take_scopes() -> Arc<[Scope]> {
     scopes.into()
 }
 
-fn enter(name: Name) {
+fn enter(name: ScopeName) {
     if RECORDING.load(Ordering::Relaxed) {
         // A span may be entered while its thread's storage is being dropped.
         _ = THREAD.try_with(|thread| {
@@ -117,7 +117,7 @@ fn enter(name: Name) {
     }
 }
 
-fn exit(name: Name) {
+fn exit(name: ScopeName) {
     _ = THREAD.try_with(|thread| {
         let Some(Thread { lane, open }) = &mut *thread.borrow_mut() else { return };
         let Some(at) = open.iter().rposition(|scope| scope.name == name) else { return };

@@ -32,9 +32,9 @@ const KINDS: [Kind; 4] = [Kind::System, Kind::Commands, Kind::Schedule, Kind::Sp
 
 /// One more than a text's number times four plus a [`Kind`], since a span's id can't be zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Name(pub(super) NonZeroU32);
+pub struct ScopeName(pub(super) NonZeroU32);
 
-impl Name {
+impl ScopeName {
     pub fn new(kind: Kind, text: &str) -> Self {
         let known = TABLE.read().unwrap().numbers.get(text).copied();
         let number = known.unwrap_or_else(|| TABLE.write().unwrap().add(text));
@@ -56,7 +56,7 @@ impl Name {
     }
 }
 
-impl std::fmt::Display for Name {
+impl std::fmt::Display for ScopeName {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let short = TABLE.read().unwrap().texts[self.index() / 4].1;
         write!(f, "{short}{}", if self.kind() == Kind::Commands { " (commands)" } else { "" })

@@ -14,7 +14,7 @@ use bevy::log::tracing_subscriber::util::SubscriberInitExt;
 use bevy::log::tracing_subscriber::{EnvFilter, Layer, Registry, fmt};
 use bevy::prelude::*;
 
-use super::{Kind, Name};
+use super::{Kind, ScopeName};
 
 /// Bevy's spans that outlast frames, repeat the one around them, or are bookkeeping too brief to see.
 const IGNORED: [&str; 11] = [
@@ -54,17 +54,17 @@ fn is_wanted(span: &Metadata) -> bool {
     *span.level() <= Level::INFO && !IGNORED.contains(&span.name()) && !is_chatty
 }
 
-fn name_of(span: &Attributes) -> Name {
+fn name_of(span: &Attributes) -> ScopeName {
     let (kind, field) = match span.metadata().name() {
         "system" => (Kind::System, "name"),
         "system_commands" => (Kind::Commands, "name"),
         "schedule" => (Kind::Schedule, "name"),
         "" => (Kind::Span, "message"),
-        name => return Name::new(Kind::Span, name),
+        name => return ScopeName::new(Kind::Span, name),
     };
     let mut reader = FieldReader { field, text: String::new() };
     span.record(&mut reader);
-    Name::new(kind, &reader.text)
+    ScopeName::new(kind, &reader.text)
 }
 
 struct FieldReader {
@@ -89,8 +89,8 @@ struct Recorder<S> {
     log: S,
 }
 
-fn name_in(id: &Id) -> Name {
-    Name(NonZeroU32::try_from(id.into_non_zero_u64()).expect("ids are made from names"))
+fn name_in(id: &Id) -> ScopeName {
+    ScopeName(NonZeroU32::try_from(id.into_non_zero_u64()).expect("ids are made from names"))
 }
 
 impl<S: Subscriber> Subscriber for Recorder<S> {
@@ -133,7 +133,7 @@ impl<S: Subscriber> Subscriber for Recorder<S> {
 
 struct RecorderLayer;
 
-fn stored_name(id: &Id, context: Context<Registry>) -> Option<Name> {
+fn stored_name(id: &Id, context: Context<Registry>) -> Option<ScopeName> {
     context.span(id)?.extensions().get().copied()
 }
 
