@@ -129,6 +129,11 @@ impl Offscreen {
         self.app.insert_resource(TimeUpdateStrategy::ManualDuration(game_time));
         let start = Instant::now();
         self.app.update();
+        if self.app.should_exit().is_some() {
+            // No picture or figure from here on would be true.
+            eprintln!("error: the renderer failed");
+            std::process::exit(1);
+        }
         let _span = info_span!("waiting for the GPU").entered();
         self.app
             .world()

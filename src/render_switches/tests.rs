@@ -147,6 +147,24 @@ fn the_far_plane_cuts_triangles_and_gives_one_picture_under_every_culler() {
 }
 
 #[test]
+fn the_counters_count_every_view() {
+    // Unculled, every view draws the whole stage, its own sky and the same balls.
+    let counts = [1, 3].map(|views| {
+        let mut game = game(1, "preset=stock culling=off shading=full");
+        session::start(game.app.world_mut(), Script::Demo { views, balls: 3 });
+        game.settle();
+        let counts = game.counts();
+        [counts.main, counts.shadow].map(|pass| pass.drawn.unwrap().triangles)
+    });
+    let stage = Source::from_ron(LEVEL).read().unwrap().triangle_count() as u64;
+    assert!(
+        (stage..stage + 30_000).contains(&counts[0][0]) && counts[0][1] > stage,
+        "{counts:?} for {stage}"
+    );
+    assert_eq!(counts[1], counts[0].map(|triangles| 3 * triangles));
+}
+
+#[test]
 fn dedup_gives_back_memory_and_takes_it_up_again() {
     let mut game = game(1, "");
     let mut textures = |assignments| {

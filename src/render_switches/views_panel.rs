@@ -26,6 +26,7 @@ const COLORS: [[u8; 3]; MOST_LEVELS + 1] = [
     [250, 220, 40],
     [255, 140, 30],
     [240, 50, 70],
+    [190, 70, 230],
 ];
 
 pub fn plugin(app: &mut App) {

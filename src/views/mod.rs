@@ -116,6 +116,8 @@ fn spawn_views(
         let entity = kept.unwrap_or_else(|| {
             let camera = Camera {
                 order: player as isize,
+                // The sky covers the view, and clearing would wipe the other views too.
+                clear_color: ClearColorConfig::None,
                 output_mode: CameraOutputMode::Skip,
                 msaa_writeback: MsaaWriteback::Off,
                 ..default()

@@ -52,7 +52,10 @@ fn keys_open_the_debug_window_flip_a_switch_and_roll_to_the_goal() {
     desktop.input("keyup Up");
     assert_eq!(verify(&user, &replay)["outcome"], "goal");
 
-    desktop.wait_for_pixel("the results", (800, 510), is_chosen);
+    // The goal's pad is yellow too, so the row below the chosen one has to show as well.
+    let menu_is_up =
+        || is_chosen(desktop.pixel(800, 510)) && desktop.pixel(800, 606).iter().all(|&channel| channel < 110);
+    desktop.wait_for("the results", || menu_is_up().then_some(()));
     desktop.input("key Up sleep 1 key Return");
     assert!(desktop.wait_for_exit().success());
 }

@@ -47,27 +47,30 @@ impl Bench<'_> {
         settings
     }
 
-    /// Compares `ours` with each baseline in turn.
-    fn compare<const N: usize>(
+    /// `share` is the part of the progress bar that it fills.
+    fn compare(
         &self,
         game: &mut Offscreen,
-        baselines: [&Settings; N],
-        ours: &Settings,
-    ) -> anyhow::Result<[Outcome; N]> {
-        let mut outcomes = Vec::new();
-        for baseline in baselines {
-            let sides = [debug::variant("baseline", baseline.clone()), debug::variant("ours", ours.clone())];
-            let outcome = game
-                .compare(sides, BUDGET, |done| (self.progress)((outcomes.len() as f32 + done) / N as f32))?;
-            ensure!(
-                outcome.hashes_matched != Some(false),
-                "{}: the two sides' state hashes differ",
-                self.level.display()
-            );
-            outcomes.push(outcome);
-        }
-        Ok(outcomes.try_into().ok().expect("one for each baseline"))
+        [baseline, ours]: [&Settings; 2],
+        share: std::ops::Range<f32>,
+    ) -> anyhow::Result<Outcome> {
+        let sides = [debug::variant("baseline", baseline.clone()), debug::variant("ours", ours.clone())];
+        let outcome =
+            game.compare(sides, BUDGET, |done| (self.progress)(share.start.lerp(share.end, done)))?;
+        ensure!(
+            outcome.hashes_matched != Some(false),
+            "{}: the two sides' state hashes differ",
+            self.level.display()
+        );
+        Ok(outcome)
     }
+}
+
+/// Bevy's GPU culling keeps a record of every mesh for every view, and four views of the largest levels
+/// overflow the buffers of some devices.
+fn in_one_view(game: &mut Offscreen) -> &mut Offscreen {
+    session::start(game.app.world_mut(), Script::Demo { views: 1, balls: 1 });
+    game
 }
 
 fn timed(
@@ -115,11 +118,12 @@ pub fn culling(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
     let with = |culling| Settings { culling, shading: Shading::Full, ..bench.preset(Preset::Stock) };
     let [stock, gpu, ours] = [Culling::Stock, Culling::Gpu, Culling::SphereTree].map(with);
     let mut game = bench.open(&ours)?;
-    let [cpu, gpu] = bench.compare(&mut game, [&stock, &gpu], &ours)?;
+    let cpu = bench.compare(&mut game, [&stock, &ours], 0.0..0.5)?;
+    let gpu = bench.compare(in_one_view(&mut game), [&gpu, &ours], 0.5..1.0)?;
     Ok(vec![
         timed("visibility", "Bevy's CPU culling", cpu.part(Part::Culling).context("no culling was timed")?),
         timed("frame", "Bevy's CPU culling", cpu.frame()),
-        timed("frame_vs_gpu", "Bevy's GPU culling", gpu.frame()),
+        timed("frame_vs_gpu", "Bevy's GPU culling, in one view", gpu.frame()),
     ])
 }
 
@@ -128,7 +132,7 @@ pub fn batching(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
     let [stock, ours] =
         [Toggle::Off, Toggle::On].map(|batching| Settings { batching, ..bench.settings.clone() });
     let mut game = bench.open(&ours)?;
-    let [outcome] = bench.compare(&mut game, [&stock], &ours)?;
+    let outcome = bench.compare(&mut game, [&stock, &ours], 0.0..1.0)?;
     let [stock, ours] = [stock, ours].map(|settings| sample(&mut game, &settings, leave_only_scenery));
     let counts = [
         ("draw_calls", means([&stock, &ours], |frame| Some(frame.draw_calls()))),
@@ -153,7 +157,10 @@ pub fn lod(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
     let [full, ranges, ours] =
         [Detail::Off, Detail::Ranges, Detail::On].map(|lod| Settings { lod, ..bench.settings.clone() });
     let mut game = bench.open(&ours)?;
-    let outcomes = bench.compare(&mut game, [&full, &ranges], &ours)?;
+    let outcomes = [
+        bench.compare(&mut game, [&full, &ours], 0.0..0.5)?,
+        bench.compare(&mut game, [&ranges, &ours], 0.5..1.0)?,
+    ];
     let [full, ranges, ours] = [full, ranges, ours].map(|settings| sample(&mut game, &settings, |_| ()));
     let mut rows = Vec::new();
     for (((suffix, name), baseline), outcome) in
@@ -173,10 +180,15 @@ pub fn frame(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
     let (stock, ours) = (bench.preset(Preset::Stock), bench.settings.clone());
     let best = Settings { culling: Culling::Gpu, lod: Detail::Ranges, ..stock.clone() };
     let mut game = bench.open(&ours)?;
-    let [stock, best] = bench.compare(&mut game, [&stock, &best], &ours)?;
+    let stock = bench.compare(&mut game, [&stock, &ours], 0.0..0.5)?;
+    let best = bench.compare(in_one_view(&mut game), [&best, &ours], 0.5..1.0)?;
     Ok(vec![
         timed("frame", "preset=stock", stock.frame()),
-        timed("frame_vs_gpu_ranges", "GPU culling and VisibilityRange with our meshes", best.frame()),
+        timed(
+            "frame_vs_gpu_ranges",
+            "GPU culling and VisibilityRange with our meshes, in one view",
+            best.frame(),
+        ),
     ])
 }
 

@@ -8,22 +8,32 @@ use bevy::pbr::{
     MaterialBindGroupIndex, PreparedMaterial, RenderMaterialInstances, RenderMeshInstances, Shadow,
 };
 use bevy::prelude::*;
+use bevy::render::batching::gpu_preprocessing::IndirectParametersBuffers;
 use bevy::render::erased_render_asset::ErasedRenderAssets;
 use bevy::render::mesh::{RenderMesh, RenderMeshBufferInfo};
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_phase::{
     Draw, DrawError, DrawFunctions, PhaseItem, PhaseItemExtraIndex, TrackedRenderPass,
 };
+use bevy::render::renderer::RenderContext;
 
 use super::readback::{IndirectDraw, Readback};
 use super::{Drawn, PassCounts};
 
 /// The draws of this frame, if it is being counted.
 #[derive(Resource, Default)]
-pub struct DrawLog(pub Option<Mutex<Vec<LoggedDraw>>>);
+pub struct DrawLog(pub Option<Mutex<Draws>>);
 
-pub struct LoggedDraw {
-    pub shadow: bool,
+#[derive(Default)]
+pub struct Draws {
+    list: Vec<LoggedDraw>,
+    /// How many of them have had their arguments copied.
+    kept: usize,
+    readback: Readback,
+}
+
+struct LoggedDraw {
+    shadow: bool,
     view: Entity,
     /// `None` if the draw binds no material.
     material: Option<(TypeId, MaterialBindGroupIndex)>,
@@ -63,7 +73,7 @@ impl<P: PhaseItem> Draw<P> for Logged<P> {
         item: &P,
     ) -> Result<(), DrawError> {
         if let Some(log) = &world.resource::<DrawLog>().0 {
-            log.lock().unwrap().extend(describe(world, view, item));
+            log.lock().unwrap().list.extend(describe(world, view, item));
         }
         self.0.draw(world, pass, view, item)
     }
@@ -85,6 +95,7 @@ fn describe<P: PhaseItem>(world: &World, view: Entity, item: &P) -> Option<Logge
                 indexed,
                 range,
                 batch_set: batch_set_index.map(u32::from),
+                copies: None,
             })
         }
         _ => Arguments::Direct(Drawn::one_draw(vertices, item.batch_range().len() as u32)),
@@ -101,21 +112,38 @@ fn describe<P: PhaseItem>(world: &World, view: Entity, item: &P) -> Option<Logge
     })
 }
 
-pub fn count<'a>(world: &World, draws: impl Iterator<Item = &'a LoggedDraw>) -> PassCounts {
-    let mut counts = PassCounts { draw_calls: 0, material_switches: 0, drawn: Some(Drawn::default()) };
-    let mut readback = Readback::new(world);
-    let mut bound = None;
-    for draw in draws {
-        counts.draw_calls += 1;
-        if let Some(material) = draw.material {
-            counts.material_switches +=
-                u64::from(bound.replace((draw.view, material)) != Some((draw.view, material)));
+/// Bevy rewrites the indirect arguments for every view, so each view's are copied as soon as it has drawn.
+pub fn keep_arguments(
+    log: Res<DrawLog>,
+    buffers: Option<Res<IndirectParametersBuffers>>,
+    mut context: RenderContext,
+) {
+    let (Some(log), Some(buffers)) = (&log.0, buffers) else { return };
+    let Draws { list, kept, readback } = &mut *log.lock().unwrap();
+    let indirect = list[*kept..].iter_mut().filter_map(|draw| match &mut draw.arguments {
+        Arguments::Indirect(indirect) => Some(indirect),
+        Arguments::Direct(_) => None,
+    });
+    readback.copy(indirect, &buffers, &mut context);
+    *kept = list.len();
+}
+
+impl Draws {
+    pub fn count(&mut self, world: &World, shadow: bool) -> PassCounts {
+        let mut counts = PassCounts { draw_calls: 0, material_switches: 0, drawn: Some(Drawn::default()) };
+        let mut bound = None;
+        for draw in self.list.iter().filter(|draw| draw.shadow == shadow) {
+            counts.draw_calls += 1;
+            if let Some(material) = draw.material {
+                counts.material_switches +=
+                    u64::from(bound.replace((draw.view, material)) != Some((draw.view, material)));
+            }
+            let drawn = match &draw.arguments {
+                Arguments::Direct(drawn) => Some(*drawn),
+                Arguments::Indirect(indirect) => self.readback.drawn(indirect, world.resource()),
+            };
+            counts.drawn = counts.drawn.zip(drawn).map(|(sum, more)| sum + more);
         }
-        let drawn = match &draw.arguments {
-            Arguments::Direct(drawn) => Some(*drawn),
-            Arguments::Indirect(indirect) => readback.drawn(indirect),
-        };
-        counts.drawn = counts.drawn.zip(drawn).map(|(sum, more)| sum + more);
+        counts
     }
-    counts
 }

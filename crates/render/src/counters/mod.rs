@@ -7,6 +7,7 @@ mod readback;
 
 use std::sync::{Arc, Mutex};
 
+use bevy::core_pipeline::{Core3d, Core3dSystems};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_asset::RenderAssets;
@@ -29,6 +30,7 @@ impl Plugin for RenderCountersPlugin {
         app.sub_app_mut(RenderApp)
             .insert_resource(counters)
             .init_resource::<DrawLog>()
+            .add_systems(Core3d, draws::keep_arguments.after(Core3dSystems::MainPass))
             .add_systems(Render, draws::wrap_draw_functions.run_if(run_once).before(RenderSystems::Render))
             .add_systems(
                 Render,
@@ -122,14 +124,14 @@ fn begin(counters: Res<RenderCounters>, mut log: ResMut<DrawLog>) {
 
 fn finish(world: &mut World) {
     let Some(log) = world.resource_mut::<DrawLog>().0.take() else { return };
-    let log = log.into_inner().unwrap();
+    let mut log = log.into_inner().unwrap();
     let images = world.resource::<RenderAssets<GpuImage>>().iter().map(|(_, image)| image);
     let (texture_bytes, textures) = resident(
         images.filter(|image| !image.texture_descriptor.usage.contains(TextureUsages::RENDER_ATTACHMENT)),
     );
     let counts = FrameCounts {
-        main: draws::count(world, log.iter().filter(|draw| !draw.shadow)),
-        shadow: draws::count(world, log.iter().filter(|draw| draw.shadow)),
+        main: log.count(world, false),
+        shadow: log.count(world, true),
         textures,
         texture_bytes,
     };

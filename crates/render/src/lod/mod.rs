@@ -5,6 +5,7 @@
 
 mod chains;
 mod choice;
+mod deviation;
 mod per_view;
 mod ranges;
 mod simplify;
@@ -98,7 +99,7 @@ pub(crate) struct Detail {
     entities: [Option<Entity>; MOST_LEVELS],
     /// A bit for each of `entities` that a view has wanted since the last sweep.
     wanted: u8,
-    /// The last choice of each view.
+    /// The last choice of each view. Before the first, it is coarser than any.
     chosen: [u8; per_view::MEMORIES],
     /// The pixels to a unit at unit distance for which its `VisibilityRange` was set, if it has one.
     ranged: Option<f32>,
@@ -134,7 +135,7 @@ fn attach(
                 chain,
                 entities: default(),
                 wanted: 0,
-                chosen: default(),
+                chosen: [u8::MAX; _],
                 ranged: None,
             },
         ))

@@ -1,20 +1,25 @@
 //! Makes a mesh's coarser levels with meshoptimizer.
 
-use meshopt::{SimplifyOptions, VertexDataAdapter};
+use meshopt::SimplifyOptions;
 
+use super::deviation::deviation;
 use crate::geometry::{Geometry, WIDTHS, bounds};
 
 /// Each level aims for this share of the triangles of the one before.
-const STEP: f32 = 0.4;
+const STEP: f32 = 0.5;
 
 /// A level that keeps more than this share isn't worth its memory.
 const STUCK: f32 = 0.8;
 
-pub const MOST_LEVELS: usize = 6;
+pub const MOST_LEVELS: usize = 7;
 
 /// How much a change of each attribute counts, against moving the surface by the width of the area that
 /// changes. Texture coordinates count most, because in a palette a small step is another colour.
-const WEIGHTS: [f32; 5] = [0.25, 3.0, 0.0, 1.0, 0.0];
+const WEIGHTS: [f32; 5] = [0.1, 3.0, 0.0, 0.5, 0.0];
+
+/// meshoptimizer estimates the error before it moves the vertices to fit the surface, which about halves it.
+/// So the shape's error is measured, and this share of the estimate stands for the attributes'.
+const FITTED: f32 = 0.6;
 
 pub struct Simplified {
     pub geometry: Geometry,
@@ -32,45 +37,42 @@ pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
         return Vec::new();
     }
     let (attributes, weights) = weighted_attributes(&full);
-    let positions =
-        VertexDataAdapter::new(bytemuck::cast_slice(&full.positions), 12, 0).expect("three floats a vertex");
-    let unlocked = vec![false; full.positions.len()];
-    let simplify = |indices: &[u32], more: SimplifyOptions| {
+    // Every level is made from the full mesh, so that errors don't add up.
+    let simplify = |before: usize, more: SimplifyOptions| {
         // `Permissive` lets flat-shaded meshes collapse across their creases, and `Prune` drops small loose parts.
         let options =
             SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive | SimplifyOptions::Prune | more;
-        let target = (indices.len() as f32 * STEP) as usize / 3 * 3;
-        let mut error = 0.0;
-        let kept = meshopt::simplify_with_attributes_and_locks(
-            indices,
-            &positions,
-            &attributes,
+        let (mut fitted, mut estimate) = (full.clone(), 0.0);
+        let kept = meshopt::simplify_with_update(
+            &mut fitted.indices,
+            bytemuck::cast_slice_mut(&mut fitted.positions),
+            // The fitted attributes are thrown away: they can leave a palette's cell.
+            &mut attributes.clone(),
             &weights,
             size_of_val(&weights[..]),
-            &unlocked,
-            target,
+            None,
+            (before as f32 * STEP) as usize / 3 * 3,
             size / 2.0,
             options,
-            Some(&mut error),
+            Some(&mut estimate),
         );
-        (!kept.is_empty() && kept.len() as f32 <= indices.len() as f32 * STUCK).then_some((kept, error))
+        (kept > 0 && kept as f32 <= before as f32 * STUCK).then(|| {
+            let geometry =
+                fitted.part(&meshopt::optimize_vertex_cache(&fitted.indices[..kept], full.positions.len()));
+            // The measure overstates a part that was pruned, which is far from all that is left.
+            Simplified { error: deviation(&full, &geometry).max(FITTED * estimate).min(estimate), geometry }
+        })
     };
-    let next = |(indices, error): &(Vec<u32>, f32)| {
-        let freely = || (!keep_borders).then(|| simplify(indices, SimplifyOptions::None))?;
-        // Each level is made from the one before, so their errors add up.
-        simplify(indices, SimplifyOptions::LockBorder)
-            .or_else(freely)
-            .map(|(kept, more)| (kept, error + more))
+    let next = |before: usize, least_error: f32| {
+        let freely = || (!keep_borders).then(|| simplify(before, SimplifyOptions::None))?;
+        let level = simplify(before, SimplifyOptions::LockBorder).or_else(freely)?;
+        Some(Simplified { error: level.error.max(least_error), ..level })
     };
-    let level = |(indices, error): (Vec<u32>, f32)| Simplified {
-        geometry: full.part(&meshopt::optimize_vertex_cache(&indices, full.positions.len())),
-        error,
-    };
-    std::iter::successors(Some((full.indices.clone(), 0.0)), next)
-        .skip(1)
-        .take(MOST_LEVELS)
-        .map(level)
-        .collect()
+    std::iter::successors(next(full.indices.len(), 0.0), |level| {
+        next(level.geometry.indices.len(), level.error)
+    })
+    .take(MOST_LEVELS)
+    .collect()
 }
 
 /// Copies of a vertex would count as a seam, and an unindexed mesh is all copies.
@@ -121,7 +123,7 @@ mod tests {
         for mesh in [ball(), flat, bare] {
             let full = Geometry::of(&mesh);
             let levels = levels(&full, false);
-            assert!(levels.len() >= 3 && levels[2].geometry.triangles() < full.triangles() / 10);
+            assert!(levels.len() >= 3 && levels[2].geometry.triangles() <= full.triangles() / 8);
             for Simplified { geometry, error } in &levels[..3] {
                 let centres = geometry
                     .indices
