@@ -129,7 +129,7 @@ impl Offscreen {
         self.app.insert_resource(TimeUpdateStrategy::ManualDuration(game_time));
         let start = Instant::now();
         self.app.update();
-        if self.app.should_exit().is_some() {
+        if self.app.should_exit().is_some_and(|exit| exit.is_error()) {
             // No picture or figure from here on would be true.
             eprintln!("error: the renderer failed");
             std::process::exit(1);

@@ -110,11 +110,17 @@ pub fn hex(rgb: u32) -> LinearRgba {
 
 impl From<Sculpture> for Mesh {
     fn from(sculpture: Sculpture) -> Self {
+        // Half the triangles that touch a pole have no area.
+        let has_area = |triangle: &&[u32]| {
+            let [a, b, c] = [0, 1, 2].map(|corner| sculpture.positions[triangle[corner] as usize]);
+            a.distance(b).min(b.distance(c)).min(c.distance(a)) > 1e-6
+        };
+        let indices = sculpture.indices.chunks(3).filter(has_area).flatten().copied().collect();
         Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
             .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, sculpture.positions)
             .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, sculpture.normals)
             .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, sculpture.colors)
-            .with_inserted_indices(Indices::U32(sculpture.indices))
+            .with_inserted_indices(Indices::U32(indices))
     }
 }
 

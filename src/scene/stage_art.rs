@@ -41,17 +41,18 @@ pub struct StageArt {
 impl StageArt {
     /// With `dedup`, equal image files are decoded once.
     pub fn new(level: &Level, dedup: bool) -> Self {
-        let mut baked: Vec<(MeshId, Mat3, bool)> = Vec::new();
+        let mut baked: Vec<(MeshId, Mat3, Finish)> = Vec::new();
         let mut known = HashMap::new();
         let drawn = level.objects.iter().enumerate().filter(|(_, object)| object.material.is_some());
         let placed = drawn
             .map(|(index, object)| {
                 let (transform, rest) = split(object.transform.to_bevy());
-                let decal = object.material.is_some_and(|id| level.materials[id].decal);
+                let material = &level.materials[object.material.expect("it is drawn")];
+                let finish = Finish { decal: material.decal, textured: material.texture.is_some() };
                 let mesh = *known
-                    .entry((object.mesh, decal, rest.to_cols_array().map(f32::to_bits)))
+                    .entry((object.mesh, finish, rest.to_cols_array().map(f32::to_bits)))
                     .or_insert_with(|| {
-                        baked.push((object.mesh, rest, decal));
+                        baked.push((object.mesh, rest, finish));
                         baked.len() - 1
                     });
                 (index, mesh, transform)
@@ -62,7 +63,7 @@ impl StageArt {
             image_files: Vec::new(),
             meshes: baked
                 .into_par_iter()
-                .map(|(id, rest, decal)| mesh(&level.meshes[id], rest, decal))
+                .map(|(id, rest, finish)| mesh(&level.meshes[id], rest, finish))
                 .collect(),
             textures: decode_textures(level, dedup),
             placed,
@@ -113,7 +114,15 @@ fn split(affine: Affine3A) -> (Transform, Mat3) {
     if exact { (transform, mirror) } else { (Transform::from_translation(translation), linear) }
 }
 
-fn mesh(source: &level::Mesh, bake: Mat3, decal: bool) -> Mesh {
+/// What a mesh needs for the material that it is drawn with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Finish {
+    decal: bool,
+    /// Coordinates that nothing samples would only take memory and hold back simplification.
+    textured: bool,
+}
+
+fn mesh(source: &level::Mesh, bake: Mat3, Finish { decal, textured }: Finish) -> Mesh {
     let mirrored = bake.determinant() < 0.0;
     let turn_normal = bake.inverse().transpose();
 
@@ -128,7 +137,7 @@ fn mesh(source: &level::Mesh, bake: Mat3, decal: bool) -> Mesh {
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
         .with_inserted_indices(Indices::U32(indices.collect()));
-    if !source.uvs.is_empty() {
+    if textured && !source.uvs.is_empty() {
         mesh.insert_attribute(
             Mesh::ATTRIBUTE_UV_0,
             source.uvs.iter().map(|uv| uv.to_array()).collect::<Vec<_>>(),

@@ -88,7 +88,7 @@ fn dome(sky: &Sky) -> Mesh {
     }
     // Drawn from the top down, so that it faces inward.
     dome.lathe(
-        [24, 32],
+        [16, 32],
         Transform::IDENTITY,
         |v| Vec2::new((PI * v).sin(), (PI * v).cos()),
         |v| color_at(sky, 1.0 - v),
@@ -108,12 +108,12 @@ fn add_cloud(dome: &mut Sculpture, sky: &Sky, white: LinearRgba, cloud: u32) {
         let along = puff as f32 - 2.0;
         let radius =
             size * (1.15 - 0.26 * along.abs()) * (0.75 + 0.4 * spread(5 * cloud + puff, 0.569_840_3));
-        let centre = Vec3::new(0.72 * size * along, 0.0, -0.97 + 0.0002 * cloud as f32);
+        let centre = Vec3::new(0.72 * size * along, 0.0, -0.96 + 0.0002 * cloud as f32);
         let point = |u: f32, v: f32| {
             let rim = Vec2::from_angle(-TAU * u) * v * radius;
             centre + Vec3::new(rim.x, if rim.y > 0.0 { rim.y } else { 0.2 * rim.y }, 0.0)
         };
         let paint = |u, v| behind.mix(&white, (0.42 + 0.4 * point(u, v).y / size).clamp(0.0, 1.0));
-        dome.sheet([18, 1], Transform::from_rotation(toward), point, paint);
+        dome.sheet([14, 1], Transform::from_rotation(toward), point, paint);
     }
 }
