@@ -20,7 +20,6 @@ pub fn plugin(app: &mut App) {
     DebugWindow::add_panel(app, "Compare", panel);
 }
 
-#[derive(Default)]
 struct Form {
     /// Into [`SETTINGS`].
     switch: usize,
@@ -30,6 +29,12 @@ struct Form {
     length: usize,
     /// Into the outcomes.
     detailed: usize,
+}
+
+impl Default for Form {
+    fn default() -> Self {
+        Self { switch: 0, values: None, length: 1, detailed: 0 }
+    }
 }
 
 fn panel(
@@ -95,6 +100,7 @@ impl Form {
                 .selected_text(setting.key)
                 .width(150.0)
                 .height(400.0)
+                .popup_style(ui.style().as_ref().clone().into())
                 .show_ui(ui, |ui| {
                     for (index, setting) in
                         SETTINGS.iter().enumerate().filter(|(_, setting)| !PACING.contains(&setting.key))

@@ -188,11 +188,12 @@ fn a_comparison_proves_its_switch_and_leaves_the_player_as_they_were() {
 
     player.click("Compare");
     player.click("brute");
+    player.click("5 s");
     player.click("Run the test");
     player.find("✔ The state hashes matched");
     let tested = player.get::<Comparison>().outcomes[0].counters.each_ref().map(|side| {
         side.iter()
-            .find(|(name, _)| name == "triangles tested")
+            .find(|(name, _)| name == "collision: triangles tested")
             .unwrap()
             .1
             .replace(',', "")

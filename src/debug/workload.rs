@@ -55,11 +55,14 @@ impl Workload for Stretch {
     }
 
     fn counters(&mut self, world: &mut World) -> Vec<Counter> {
-        let statuses = settings::statuses(world).into_iter();
-        let switches = statuses.flat_map(|(key, status)| {
-            status.in_force.map(|value| (key, value)).into_iter().chain(status.counters)
+        let switches = settings::statuses(world).into_iter().flat_map(|(key, status)| {
+            let counters =
+                status.in_force.map(|value| ("in force", value)).into_iter().chain(status.counters);
+            counters.map(move |(name, value)| (format!("{key}: {name}"), value))
         });
-        switches.chain(super::render_counts(world)).map(|(name, value)| (name.into(), value)).collect()
+        switches
+            .chain(super::render_counts(world).into_iter().map(|(name, value)| (name.into(), value)))
+            .collect()
     }
 
     fn hash(&mut self, world: &mut World) -> Option<String> {

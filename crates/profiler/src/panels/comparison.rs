@@ -2,10 +2,13 @@
 
 use bevy_egui::egui::{Align2, Color32, Painter, Rangef, Rect, RichText, Sense, Ui, vec2};
 
-use crate::widgets::{self, BAD, FAINT, GOOD, LINE, SMALL, TEXT, milliseconds};
+use crate::widgets::{self, BAD, FAINT, GOOD, LINE, SMALL, TEXT, WARNING, milliseconds};
 use crate::{Estimate, FrameLog, Outcome, Side, percentile};
 
 const COLUMN_WIDTH: f32 = 96.0;
+
+/// An interval that reaches this share of the baseline each way says little.
+const VAGUE: f64 = 0.1;
 
 fn color(estimate: &Estimate) -> Color32 {
     match (estimate.is_measurable(), estimate.difference() < 0.0) {
@@ -39,11 +42,12 @@ pub fn show_outcome(ui: &mut Ui, outcome: &Outcome, log: &FrameLog) {
         false => ("No measurable difference".into(), TEXT),
     };
     ui.label(RichText::new(headline).size(20.0).color(ink));
-    let [low, high] = frame.interval().map(|share| 100.0 * share);
-    ui.label(format!(
-        "Frame time {:+.1}%. With 99% confidence, from {low:+.1}% to {high:+.1}%.",
-        low.midpoint(high)
-    ));
+    let [low, high] = frame.interval().map(|share| 100.0 * share.max(-1.0));
+    let change = 100.0 * frame.difference() / frame.baseline;
+    ui.label(format!("Frame time {change:+.1}%. With 99% confidence, from {low:+.1}% to {high:+.1}%."));
+    if !frame.is_measurable() && frame.margin > VAGUE * frame.baseline {
+        ui.colored_label(WARNING, "That could hide a large change. Try a longer test or a quieter machine.");
+    }
     match outcome.hashes_matched {
         Some(true) => widgets::verdict(
             ui,
@@ -84,14 +88,20 @@ pub fn show_outcome(ui: &mut Ui, outcome: &Outcome, log: &FrameLog) {
         widgets::row(ui, TEXT, "p99 frame", &[slow_a, slow_b, String::new()], COLUMN_WIDTH);
 
         ui.add_space(6.0);
-        widgets::row(ui, FAINT, "Counters, at one tick", &[a, b], COLUMN_WIDTH);
+        widgets::row(ui, FAINT, "Counters that differ, at one tick", &[a, b], COLUMN_WIDTH);
         let [before, after] = &outcome.counters;
         let only_after = after.iter().filter(|(name, _)| before.iter().all(|(other, _)| other != name));
+        let mut equal = 0;
         for (name, _) in before.iter().chain(only_after) {
             let values = [before, after]
                 .map(|side| side.iter().find(|(other, _)| other == name).map_or("", |(_, value)| value));
-            widgets::row(ui, if values[0] == values[1] { FAINT } else { TEXT }, name, &values, COLUMN_WIDTH);
+            if values[0] == values[1] {
+                equal += 1;
+            } else {
+                widgets::row(ui, TEXT, name, &values, COLUMN_WIDTH);
+            }
         }
+        widgets::hint(ui, format!("{equal} more are the same on both sides."));
     });
 }
 
@@ -99,13 +109,16 @@ pub fn show_outcome(ui: &mut Ui, outcome: &Outcome, log: &FrameLog) {
 pub fn show_worth(ui: &mut Ui, outcomes: &[Outcome], chosen: &mut usize) {
     widgets::heading(ui, "What each saves in a frame");
     let estimates: Vec<_> = outcomes.iter().map(Outcome::frame).collect();
-    let ends = estimates
-        .iter()
-        .flat_map(|found| [-found.difference() - found.margin, found.margin - found.difference()]);
-    let (least, most) = ends.fold((0.0, 1e-3), |(least, most), end| (end.min(least), end.max(most)));
+    // One noisy outcome's whiskers must not shrink every bar, so they are cut off.
+    let ends = estimates.iter().flat_map(|found| {
+        let margin = found.margin.min(found.difference().abs());
+        [-found.difference() - margin, margin - found.difference()]
+    });
+    let (least, most) = ends.fold((-1e-3, 1e-3), |(least, most), end| (end.min(least), end.max(most)));
     let (response, painter) = widgets::chart(ui, 20.0 * outcomes.len() as f32, Sense::click());
     let across = Rangef::new(response.rect.left() + 136.0, response.rect.right() - 140.0);
-    let x = |saved: f64| across.min + across.span() * ((saved - least) / (most - least)) as f32;
+    let x =
+        |saved: f64| across.min + across.span() * ((saved - least) / (most - least)).clamp(0.0, 1.0) as f32;
     for (index, (outcome, estimate)) in outcomes.iter().zip(&estimates).enumerate() {
         let row = Rect::from_min_size(
             response.rect.min + vec2(0.0, 20.0 * index as f32),

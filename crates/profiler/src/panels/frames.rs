@@ -78,7 +78,7 @@ fn graph(
     // One long frame, such as a level's first, must not flatten the rest.
     let top = 1.3 * percentile(frames.iter().map(tallness), 95).max(millis(log.budget));
     let y = |time: f64| rect.bottom() - rect.height() * (time / top).min(1.0) as f32;
-    let width = rect.width() / FRAMES_KEPT as f32;
+    let width = rect.width() / frames.len().max(FRAMES_KEPT / 4) as f32;
     let left = |index: usize| rect.right() - width * (frames.len() - index) as f32;
     let bar = |index, from: f32, to: f32| Rect::from_x_y_ranges(left(index)..=left(index) + width, to..=from);
 
