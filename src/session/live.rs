@@ -57,6 +57,10 @@ impl Live {
         self.lent.unwrap_or(self.history.ticks())
     }
 
+    pub fn ticks_playable(&self) -> u32 {
+        self.history.ticks()
+    }
+
     pub fn step(&mut self, sticks: &[Input], method: Method, checks: Checks<bool>) -> CollisionDiagnostics {
         let tick = self.simulation.tick();
         let people = (0..self.people.into()).map(|person| sticks.get(person).copied().unwrap_or_default());

@@ -119,6 +119,11 @@ impl Run {
         }
     }
 
+    /// With any that a loan has added.
+    pub fn ticks_playable(&self) -> u32 {
+        if let Self::Live(live) = self { live.ticks_playable() } else { self.ticks() }
+    }
+
     pub fn frame(&self) -> Frame {
         match self {
             Self::Live(live) => live.simulation.frame(),

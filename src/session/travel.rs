@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use super::{Run, Session, Tick};
 use crate::input::Sticks;
+use crate::octree_collision::MethodInForce;
 
 /// The run has jumped to another tick, so whatever was easing or fading should start afresh.
 #[derive(Message)]
@@ -38,42 +39,50 @@ impl Session {
 
 /// Goes to a tick of the run so far, and holds it there.
 pub fn seek(world: &mut World, tick: u32) {
-    travel(world, |run| run.seek(tick));
+    let method = world.resource::<MethodInForce>().0;
+    travel(world, |run| {
+        // The last tick is played as usual, so that the counters are its own.
+        let before = tick.min(run.ticks_playable()).checked_sub(1);
+        run.seek(before.unwrap_or(0));
+        before.and_then(|_| run.step(&[], method, default()))
+    });
     world.resource_mut::<Session>().hold();
 }
 
 /// Readies some ticks to be played again and again with [`seek`] and [`Session::step_once`], without a trace in the
 /// replay. Bots play those that the people have not reached.
 pub fn lend(world: &mut World, ticks: Range<u32>) -> Loan {
-    travel(world, |_| ());
+    travel(world, |_| None);
     let session = world.resource::<Session>();
     let loan = Loan { tick: session.latest.frame.tick, paused: session.paused, held: session.held };
-    travel(world, |run| run.live().into_iter().for_each(|live| live.lend(ticks.clone())));
     let mut session = world.resource_mut::<Session>();
+    if let Some(live) = session.run.lock().unwrap().live() {
+        live.lend(ticks);
+    }
     session.hold();
     session.lent = true;
     loan
 }
 
 pub fn take_back(world: &mut World, Loan { tick, paused, held }: Loan) {
-    travel(world, |run| {
-        run.seek(tick);
-        run.live().into_iter().for_each(|live| live.take_back());
-    });
+    seek(world, tick);
     let session = world.resource_mut::<Session>().into_inner();
+    if let Some(live) = session.run.lock().unwrap().live() {
+        live.take_back();
+    }
     (session.paused, session.held, session.lent) = (paused, held, false);
 }
 
-/// Moves the run, and shows where it has got to.
-fn travel(world: &mut World, movement: impl FnOnce(&mut Run)) {
+/// Moves the run, and shows where it has got to. The movement returns its last tick, if it has one.
+fn travel(world: &mut World, movement: impl FnOnce(&mut Run) -> Option<Tick>) {
     let session = world.resource_mut::<Session>().into_inner();
     session.slow_tick.take().and_then(|mut job| job.wait());
     let mut run = session.run.lock().unwrap();
-    movement(&mut run);
+    let last = movement(&mut run).unwrap_or_default();
     let mut frame = run.frame();
     frame.players.iter_mut().for_each(|player| player.ball.jumped = true);
     session.previous = frame.clone();
-    session.latest = Tick { frame, ticks: run.ticks(), findings: session.latest.findings, ..default() };
+    session.latest = Tick { frame, ticks: run.ticks(), findings: session.latest.findings, ..last };
     (session.out_of_ticks, session.step_wanted) = (false, false);
     drop(run);
     world.insert_resource(Sticks::default());

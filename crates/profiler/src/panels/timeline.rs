@@ -14,6 +14,8 @@ use crate::{FrameLog, FrameRecord, GPU_LAG, Part, ScopeName, Usage};
 /// Until it is paused, it shows a new frame this often: long enough to read one.
 const REFRESH: Duration = Duration::from_millis(700);
 
+/// In points.
+const TALLEST_CHART: f32 = 380.0;
 const COLUMN_WIDTH: f32 = 66.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -77,7 +79,7 @@ pub fn panel(
     }
     let search = state.search.trim().to_lowercase();
     let found = |text: &str| search.is_empty() || text.to_lowercase().contains(&search);
-    let height = (0.42 * ui.ctx().content_rect().height()).round();
+    let height = (0.42 * ui.ctx().content_rect().height()).round().min(TALLEST_CHART);
     flame::show(ui, height, &frame, &mut state.zoom, |name| found(name.path()));
     widgets::hint(ui, "Scroll or click to zoom, drag to pan, double-click to see it all.");
 
