@@ -2,9 +2,11 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use tiltlab_profiler::{Comparison, DebugWindow, FrameLog, Revisit, Spikes, widgets};
 use tiltlab_sim::TICK_HZ;
 
+use super::Capture;
 use crate::schedule::FrameSystems;
 use crate::session::{self, Findings, Script, Session};
 
@@ -15,6 +17,10 @@ const SLOWDOWNS: [u32; 4] = [1, 2, 4, 10];
 pub fn plugin(app: &mut App) {
     DebugWindow::add_panel(app, TAB, controls);
     DebugWindow::add_panel(app, TAB, checks);
+    let unexplained = not(DebugWindow::is_open)
+        .and_then(any_with_component::<Window>)
+        .and_then(not(resource_exists::<Capture>));
+    app.add_systems(EguiPrimaryContextPass, reminder.run_if(unexplained));
     let can_travel = on_message::<Revisit>.and_then(resource_exists::<Session>).and_then(Comparison::is_idle);
     app.add_systems(Update, revisit.run_if(can_travel).in_set(FrameSystems::Load));
 }
@@ -31,6 +37,20 @@ fn go_to(commands: &mut Commands, tick: u32) {
         session::seek(world, tick);
         world.resource_scope(|world, mut spikes: Mut<Spikes>| spikes.overlook(world.resource::<FrameLog>()));
     });
+}
+
+/// With the window closed, a held game would look hung.
+fn reminder(mut contexts: EguiContexts, session: If<Res<Session>>) -> Result {
+    if session.held || session.slowdown > 1 {
+        let text = format!("{} by the DebugWindow (F3)", if session.held { "Paused" } else { "Slowed" });
+        let area = egui::Area::new("reminder".into())
+            .anchor(egui::Align2::RIGHT_TOP, [-6.0, 6.0])
+            .interactable(false);
+        let frame = egui::Frame::new().fill(widgets::BACKGROUND).inner_margin(6);
+        let label = egui::Label::new(egui::RichText::new(text).color(widgets::WARNING)).extend();
+        area.show(contexts.ctx_mut()?, |ui| frame.show(ui, |ui| ui.add(label)));
+    }
+    Ok(())
 }
 
 fn controls(InMut(ui): InMut<Ui>, mut commands: Commands, session: Option<ResMut<Session>>) {

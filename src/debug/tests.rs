@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Pos2, Shape};
 use bevy_egui::{EguiFullOutput, EguiInput, EguiPostUpdateSet};
 use tiltlab_profiler::{Comparison, DebugWindow, ExportFolder, FrameLog, Spikes};
-use tiltlab_sim::{IndexKind, Kernel, StateHash};
+use tiltlab_sim::{Kernel, StateHash};
 
 use crate::loading::Prepared;
 use crate::offscreen::Offscreen;

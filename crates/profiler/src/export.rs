@@ -17,6 +17,9 @@ const FRAME_TRACK: u32 = 1;
 const GPU_TRACK: u32 = 2;
 const FIRST_THREAD_TRACK: u32 = 3;
 
+/// Taken off each slice, so that rounding in a reader can't make it overlap the next.
+const SEAM: Duration = Duration::from_nanos(2);
+
 /// Where the window's exports go. By default, the current folder.
 #[derive(Resource, Default)]
 pub struct ExportFolder(pub PathBuf);
@@ -79,7 +82,7 @@ pub fn write_trace(mut out: impl Write, frames: &[FrameRecord]) -> io::Result<()
     }
 
     let mut slice = |tid, name: &str, cat: &str, start: Duration, length: Duration| -> io::Result<()> {
-        let [ts, dur] = [start, length].map(|time| time.as_nanos() as f64 / 1e3);
+        let [ts, dur] = [start, length.saturating_sub(SEAM)].map(|time| time.as_nanos() as f64 / 1e3);
         out.write_all(b",\n")?;
         Ok(serde_json::to_writer(&mut out, &Slice { ph: 'X', pid: 1, tid, name, cat, ts, dur })?)
     };

@@ -85,6 +85,17 @@ fn a_set_counts_towards_its_part_and_a_span_comes_off_its_systems_self_time() {
 }
 
 #[test]
+fn the_layer_records_as_the_subscriber_does() {
+    use bevy::log::tracing_subscriber::{Registry, layer::SubscriberExt};
+
+    let (_alone, mut app) = app();
+    app.update();
+    bevy::log::tracing::subscriber::with_default(Registry::default().with(layer(&mut app)), steady_work);
+    let usage = run(&mut app, 1).frames()[0].usage()[&ScopeName::new(Kind::Span, "a scope of our own")];
+    assert!(usage.calls == 1 && usage.total >= MS);
+}
+
+#[test]
 fn exports_hold_every_frame_and_scope() {
     let (_alone, mut app) = app();
     app.add_systems(Update, steady_work);

@@ -16,6 +16,7 @@ const REFRESH: Duration = Duration::from_millis(700);
 
 /// In points.
 const TALLEST_CHART: f32 = 380.0;
+const WIDEST_TABLE: f32 = 680.0;
 const COLUMN_WIDTH: f32 = 66.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -110,6 +111,7 @@ fn rows(frame: &FrameRecord, log: &FrameLog) -> Vec<Row> {
 }
 
 fn table(ui: &mut Ui, state: &mut State, log: &FrameLog, found: impl Fn(&str) -> bool) {
+    ui.set_max_width(ui.available_width().min(WIDEST_TABLE));
     ui.spacing_mut().item_spacing.y = 0.0;
     // The rows' scroll bar floats, so that they line up with the titles.
     ui.spacing_mut().scroll = egui::style::ScrollStyle::floating();
