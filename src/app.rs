@@ -48,7 +48,11 @@ fn add_engine(app: &mut App, output: Output) {
         tiltlab_profiler::install_subscriber("warn,wgpu=error,winit=error,bevy_render::renderer=error");
         DefaultPlugins.build().disable::<LogPlugin>()
     };
-    let plugins = logged.set(RenderPlugin {
+    // Bevy keeps cores back for asset loading, which the game does on threads of its own. On two cores that
+// would leave its parallel scans, culling among them, with one.
+let mut pools = TaskPoolOptions::default();
+pools.compute.min_threads = bevy::tasks::available_parallelism();
+let plugins = logged.set(TaskPoolPlugin { task_pool_options: pools }).set(RenderPlugin {
         render_creation: wgpu.into(),
         synchronous_pipeline_compilation: output == Output::Offscreen,
         debug_flags: counters::DEBUG_FLAGS,

@@ -11,8 +11,8 @@ const TINY: usize = 96;
 const SMALL: usize = 512;
 const SELDOM: usize = 2;
 
-/// The vertices of all batches together. Merging copies a mesh for each use; this keeps that near 100 MB.
-pub const MOST_VERTICES: usize = 2_500_000;
+/// The vertices of all batches together. Merging copies a mesh for each use; this keeps that near 150 MB.
+pub const MOST_VERTICES: usize = 4_000_000;
 
 /// A batch is culled and simplified as one, so it is kept this small, and within this share of the scene.
 const CELL_TRIANGLES: usize = 4096;
