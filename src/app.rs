@@ -49,10 +49,10 @@ fn add_engine(app: &mut App, output: Output) {
         DefaultPlugins.build().disable::<LogPlugin>()
     };
     // Bevy keeps cores back for asset loading, which the game does on threads of its own. On two cores that
-// would leave its parallel scans, culling among them, with one.
-let mut pools = TaskPoolOptions::default();
-pools.compute.min_threads = bevy::tasks::available_parallelism();
-let plugins = logged.set(TaskPoolPlugin { task_pool_options: pools }).set(RenderPlugin {
+    // would leave its parallel scans, culling among them, with one.
+    let mut pools = TaskPoolOptions::default();
+    pools.compute.min_threads = bevy::tasks::available_parallelism();
+    let plugins = logged.set(TaskPoolPlugin { task_pool_options: pools }).set(RenderPlugin {
         render_creation: wgpu.into(),
         synchronous_pipeline_compilation: output == Output::Offscreen,
         debug_flags: counters::DEBUG_FLAGS,

@@ -33,7 +33,7 @@ const LEVEL: &str = r##"Level(
         ]),
         Scatter(at: (0, 5, -90), count: 30, seed: 2, ring: (0, 70), solid: false, with: [Sphere(radius: 2, sides: 28, material: "#e84")]),
         Ramp(at: (4, 0, -4), length: 3, rise: 2, width: 1, scale: (-1, 1, 1), material: "a"),
-        Repeat(at: (-3, 0, -4), count: 3, step: (0, 0, -1.5), with: [Box(size: (1, 2, 0.2), material: "#4af8")]),
+        Repeat(at: (-3, 0, -4), count: 3, step: (0, 0, -1.5), with: [Box(size: (1, 2, 0.2), material: "#44aaff88")]),
         Moving(at: (3, 3, -9), spin: 60, with: [Box(size: (3, 0.5, 0.5), material: "a"), Box(size: (0.5, 2, 0.5), material: "b")]),
         Repeat(at: (0, 0, -3), count: 6, step: (0, 0, -2), with: [Banana()]),
         Box(at: (3, 0, 14), size: (3, 14, 3), solid: false, material: "a"),

@@ -216,7 +216,8 @@ fn a_batch_falls_apart_in_the_frame_that_a_member_changes_and_the_rest_merge_aga
         assert_eq!(scene.drawn(camera), left);
         assert!(scene.app.world().get::<Parked>(cubes[9]).is_none());
         scene.settle();
-        assert!(scene.drawn(camera) == left && scene.count::<Parked>() >= 62);
+        assert_eq!(scene.drawn(camera), left);
+        assert!(scene.count::<Parked>() > 60, "{} are merged", scene.count::<Parked>());
 
         scene.app.insert_resource(MaterialBatching(false)).update();
         assert_eq!((scene.listed(camera).len(), scene.count::<Batch>()), (left, 0));

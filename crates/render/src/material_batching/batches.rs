@@ -57,7 +57,7 @@ pub fn plan(
     (swaps, rewritten): (Res<Swaps>, Res<Rewritten>),
     newcomers: Query<(), (Loose, With<Mesh3d>, Added<Aabb>)>,
     loose: Query<(Entity, &Mesh3d, Ref<GlobalTransform>, LookOf), Loose>,
-    existing: Query<&Batch>,
+    existing: Query<(&Batch, &Transform)>,
     shown: Shown,
 ) {
     if !switch.0 {
@@ -96,10 +96,10 @@ pub fn plan(
             .or_insert(next);
         Some(Candidate { item, kind, at: transform.translation(), mesh, uses })
     });
-    let room = MOST_VERTICES.saturating_sub(existing.iter().map(|batch| batch.vertices).sum());
+    let room = MOST_VERTICES.saturating_sub(existing.iter().map(|(batch, _)| batch.vertices).sum());
 
     let mut copies = HashMap::new();
-    for cell in cells::plan(candidates.collect(), room) {
+    for cell in cells::plan(candidates.collect(), room, existing.iter().map(|(_, place)| place.translation)) {
         // Vertices are relative to a point nearby, which keeps their precision far from the origin.
         let origin = Affine3A::from_translation(cell[0].at);
         let (members, parts): (Vec<_>, Vec<_>) = cell

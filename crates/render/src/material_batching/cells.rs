@@ -30,9 +30,13 @@ pub struct Candidate {
     pub uses: usize,
 }
 
-/// Groups of two or more, with at most `vertices` between them.
-pub fn plan(mut candidates: Vec<Candidate>, vertices: usize) -> Vec<Vec<Candidate>> {
-    let (min, max) = bounds(candidates.iter().map(|candidate| candidate.at));
+/// Groups of two or more, with at most `vertices` between them. `batches` are the places of those that exist.
+pub fn plan(
+    mut candidates: Vec<Candidate>,
+    vertices: usize,
+    batches: impl IntoIterator<Item = Vec3>,
+) -> Vec<Vec<Candidate>> {
+    let (min, max) = bounds(candidates.iter().map(|candidate| candidate.at).chain(batches));
     candidates.retain(|one| one.mesh.triangles <= if one.uses <= SELDOM { SMALL } else { TINY });
     // The cheapest first, since they save the most entities for the memory.
     candidates.sort_by_key(|candidate| candidate.mesh.vertices);
@@ -77,7 +81,7 @@ mod tests {
 
     #[test]
     fn tiny_meshes_merge_once_each_into_compact_cells_of_one_kind() {
-        let cells = plan(field(12), MOST_VERTICES);
+        let cells = plan(field(12), MOST_VERTICES, []);
         let mut items: Vec<_> = cells.iter().flatten().map(|member| member.item).collect();
         items.sort_unstable();
         assert!(items.into_iter().eq(0..10_000) && cells.len() <= 100);
@@ -90,13 +94,13 @@ mod tests {
 
     #[test]
     fn a_forest_of_one_tree_stays_instanced() {
-        assert!(plan(field(500), MOST_VERTICES).is_empty());
+        assert!(plan(field(500), MOST_VERTICES, []).is_empty());
     }
 
     #[test]
     fn the_memory_is_bounded() {
         let vertices: usize =
-            plan(field(90), 100_000).iter().flatten().map(|member| member.mesh.vertices).sum();
+            plan(field(90), 100_000, []).iter().flatten().map(|member| member.mesh.vertices).sum();
         assert!((90_000..=100_000).contains(&vertices));
     }
 }
