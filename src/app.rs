@@ -29,8 +29,8 @@ pub fn new(output: Output, settings: Settings) -> App {
     app.insert_resource(settings).add_plugins((
         (EguiPlugin { bindless_mode_array_size: None }, ProfilerPlugin, RenderCountersPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
-        (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin),
-        (shading::plugin, render_switches::plugin, scene::plugin, views::plugin, ui::plugin),
+        (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin, render_switches::plugin),
+        (shading::plugin, scene::plugin, views::plugin, ui::plugin),
     ));
     app
 }

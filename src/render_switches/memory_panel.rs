@@ -43,7 +43,9 @@ fn geometry(
     let line = |size: usize, number: usize, what: &str| {
         format!("{:>8}  {} {what}", bytes(size as u64), count(number as u64))
     };
-    let (octree_bytes, triangles) = current.map_or((0, 0), |current| current.stage.octree_size());
+    let (octree_bytes, triangles) = current.map_or((0, 0), |current| {
+        (current.stage.bytes(tiltlab_sim::IndexKind::Octree), current.stage.triangle_count())
+    });
     widgets::heading(ui, "Meshes and trees");
     widgets::facts(
         ui,

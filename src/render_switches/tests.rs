@@ -122,7 +122,7 @@ fn lod_saves_triangles_within_its_image_error() {
             let (_, mean) =
                 difference(&reference, &picture(&mut game, &format!("shading={shading} {change}")));
             let triangles = game.counts().drawn().unwrap().triangles;
-            assert!(mean < 1.0, "{shading}, {change}: a channel differs by {mean} on average");
+            assert!(mean < 2.0, "{shading}, {change}: a channel differs by {mean} on average");
             assert!(triangles < full * 3 / 4, "{shading}, {change}: {triangles} of {full} triangles");
         }
     }

@@ -102,7 +102,7 @@ fn panel(
 
 fn check(InMut(ui): InMut<Ui>, mut commands: Commands, check: Option<Res<CullingCheck>>) {
     let mut wanted = check.is_some();
-    ui.checkbox(&mut wanted, "Culling against brute force");
+    ui.checkbox(&mut wanted, "Culling: test every mesh by brute force too");
     match check {
         None if wanted => commands.init_resource::<CullingCheck>(),
         Some(_) if !wanted => commands.remove_resource::<CullingCheck>(),
@@ -156,10 +156,21 @@ fn paint(
         return;
     }
     if palette.is_empty() {
-        *palette = COLORS.map(|[red, green, blue]| materials.add(Color::srgb_u8(red, green, blue))).into();
+        // Mostly glow, since a mesh's own colours tint the rest.
+        let tint = |color: LinearRgba| StandardMaterial {
+            base_color: (color * 0.4).with_alpha(1.0).into(),
+            emissive: color * 0.45,
+            ..default()
+        };
+        *palette = COLORS
+            .map(|[red, green, blue]| materials.add(tint(Srgba::rgb_u8(red, green, blue).into())))
+            .into();
     }
     for (entity, level, now) in &stage {
         let original = level.map_or(entity, |level| level.of);
+        if !stage.contains(original) {
+            continue;
+        }
         let color = match picture.colouring {
             Colouring::Lod => level.map_or(0, |level| level.number.into()),
             _ if batches.contains(original) => 1 + original.index_u32() as usize % MOST_LEVELS,

@@ -61,7 +61,7 @@ fn spawn(
 
 /// Tinted and clear in quarters, like a beach ball, so that its colour and its spin show from any side.
 fn shell(s: &mut Sculpture, color: LinearRgba) {
-    let place = Transform::from_rotation(Quat::from_rotation_x(1.2) * Quat::from_rotation_y(0.8));
+    let place = Transform::from_rotation(Quat::from_rotation_z(0.5));
     for (quarter, color) in
         (0_u8..4).zip([color.with_alpha(0.3), LinearRgba::WHITE.with_alpha(0.05)].iter().cycle())
     {

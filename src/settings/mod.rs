@@ -53,7 +53,7 @@ settings! {
     texture_dedup: Toggle = "Keeps one copy of each distinct picture on the GPU",
     texture_packing: Toggle = "Packs small textures of one size into an array",
     batching: Toggle = "Merges equal materials, and small meshes that stand still",
-    lod: Detail = "Draws simpler meshes far away; `ranges` leaves the choice to Bevy's VisibilityRange",
+    lod: Detail = "Draws simpler meshes far away; ranges lets Bevy choose among them",
     culling: Culling = "Finds what each view sees: our tree, Bevy's scan, Bevy on the GPU, or nothing",
     timestep: Timestep = "Ticks at 60 Hz, or once a frame, so that speed follows the frame rate",
     interpolation: Toggle = "Draws between the last two ticks, or the last one as it is",

@@ -85,9 +85,11 @@ fn a_save_reloads_the_level_and_a_broken_one_leaves_it_running() {
     desktop.wait_for_pixel("the floor", FLOOR, is_blue);
 
     user.write("straight.ron", STRAIGHT.replace("Goal", "Gaol"));
-    desktop
-        .wait_for_pixel("the error on screen", (640, 91), |pixel| pixel.iter().all(|&channel| channel < 100));
-    assert!(desktop.log().contains("straight.ron:5:") && is_blue(desktop.pixel(FLOOR.0, FLOOR.1)));
+    desktop.wait_for("the error", || desktop.log().contains("straight.ron:5:").then_some(()));
+    desktop.wait_for_pixel("its panel over the sky", (520, 91), |pixel| {
+        pixel.iter().all(|&channel| channel < 110)
+    });
+    assert!(is_blue(desktop.pixel(FLOOR.0, FLOOR.1)));
 
     user.write("straight.ron", STRAIGHT.replace("#2040ff", "#ff4020"));
     desktop.wait_for_pixel("the new floor", FLOOR, |[red, _, blue]| red > 200 && blue < 90);

@@ -52,13 +52,9 @@ impl Stage {
         &self.level
     }
 
-    /// The bytes of the octrees with their triangles, and the number of those.
-    pub fn octree_size(&self) -> (usize, usize) {
-        let surfaces = || self.pieces.iter().filter_map(|piece| piece.surface.as_ref());
-        (
-            surfaces().map(|surface| surface.bytes(IndexKind::Octree)).sum(),
-            surfaces().map(Surface::triangle_count).sum(),
-        )
+    /// The solid ones.
+    pub fn triangle_count(&self) -> usize {
+        self.surfaces().map(Surface::triangle_count).sum()
     }
 
     /// Builds an index now, so that switching to it doesn't stall a tick.
