@@ -15,6 +15,14 @@ pub struct Input {
 }
 
 impl Input {
+    /// Stands for a player who has left a match, and whose time is therefore up. No stick gives it.
+    pub const ABSENT: Self = Self { x: i8::MIN, y: i8::MIN };
+
+    /// The same stick, and never [`ABSENT`](Self::ABSENT).
+    pub fn present(self) -> Self {
+        Self { x: self.x.max(-i8::MAX), y: self.y.max(-i8::MAX) }
+    }
+
     /// Each axis is clamped to `-1..=1` by itself, so a full diagonal is full on both.
     pub fn from_stick(x: f32, y: f32) -> Self {
         let quantise = |axis: f32| (axis.clamp(-1.0, 1.0) * FULL).round() as i8;
@@ -22,6 +30,7 @@ impl Input {
     }
 
     pub fn stick(self) -> Vec2 {
-        Vec2::new(self.x.max(-i8::MAX).into(), self.y.max(-i8::MAX).into()) / FULL
+        let Self { x, y } = if self == Self::ABSENT { Self::default() } else { self.present() };
+        Vec2::new(x.into(), y.into()) / FULL
     }
 }

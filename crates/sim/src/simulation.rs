@@ -136,7 +136,7 @@ impl Simulation {
         state.elements.collect(level, &state.movers, &mut state.players, &mut state.events);
         state.elements.press_switches(level, &mut state.movers, &state.players, &mut state.events);
         if state.outcome.is_none() {
-            state.judge(&self.stage, self.setup);
+            state.judge(&self.stage, self.setup, inputs);
         }
         self.diagnostics = self.collision.take_diagnostics();
     }
@@ -204,6 +204,11 @@ impl Simulation {
         self.state.outcome
     }
 
+    /// What happened during the last tick.
+    pub fn events(&self) -> &[Event] {
+        &self.state.events
+    }
+
     /// The ticks stepped so far.
     pub fn tick(&self) -> u32 {
         self.state.tick
@@ -232,7 +237,7 @@ impl State {
     }
 
     /// Ends the runs that are over, and brings back the balls that are due.
-    fn judge(&mut self, stage: &Stage, setup: Setup) {
+    fn judge(&mut self, stage: &Stage, setup: Setup, inputs: &[Input]) {
         let level = stage.level();
         let will_return =
             |player: &Player| setup.respawn && matches!(player.outcome, Some((Outcome::Fall, _)));
@@ -248,7 +253,8 @@ impl State {
                 self.respawn(stage, index);
             }
             let player = &self.players[index];
-            if self.ticks_left() == Some(0) && (player.is_playing() || will_return(player)) {
+            let time_is_up = self.ticks_left() == Some(0) || inputs.get(index) == Some(&Input::ABSENT);
+            if time_is_up && (player.is_playing() || will_return(player)) {
                 self.finish(index, Outcome::Timeout);
             }
         }
