@@ -12,6 +12,7 @@ use tiltlab_profiler::ProfilerPlugin;
 use tiltlab_render::counters::{self, RenderCountersPlugin};
 
 use crate::fixed_logic::FixedLogicPlugin;
+use crate::net::NetPhysicsPlugin;
 use crate::octree_collision::OctreeCollisionPlugin;
 use crate::settings::Settings;
 use crate::{debug, input, loading, render_switches, scene, schedule, session, settings, shading, ui, views};
@@ -29,7 +30,7 @@ pub fn new(output: Output, settings: Settings) -> App {
     app.insert_resource(settings).add_plugins((
         (EguiPlugin { bindless_mode_array_size: None }, ProfilerPlugin, RenderCountersPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
-        (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin, render_switches::plugin),
+        (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin, render_switches::plugin, NetPhysicsPlugin),
         (shading::plugin, scene::plugin, views::plugin, ui::plugin),
     ));
     app

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use bevy::math::UVec2;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use tiltlab_net::{DEFAULT_PORT, JoinCode, MAX_INPUT_DELAY};
+use tiltlab_sim::MAX_PLAYERS;
 
 use crate::settings::Assignment;
 use crate::views::MAX_VIEWS;
@@ -82,6 +84,70 @@ pub enum Command {
     },
     /// Times the frames of the bot's run, one tick to a frame
     Profile(Profile),
+    /// Hosts a networked match
+    Host(Hosting),
+    /// Joins a networked match
+    Join(Joining),
+    /// Plays a networked match against bots, each a peer of its own on this machine
+    Spar {
+        level: PathBuf,
+        #[arg(long, default_value_t = 3, value_parser = value_parser!(u8).range(1..MAX_PLAYERS as i64))]
+        bots: u8,
+        #[command(flatten)]
+        peer: PeerArgs,
+    },
+}
+
+#[derive(Args)]
+pub struct Hosting {
+    pub level: PathBuf,
+    /// The places in the lobby, with the host's
+    #[arg(long, default_value_t = MAX_PLAYERS as u8, value_parser = value_parser!(u8).range(2..=MAX_PLAYERS as i64))]
+    pub players: u8,
+    /// How many of those places go to bots
+    #[arg(long, default_value_t = 0)]
+    pub bots: u8,
+    /// An address and port to listen on, or a port to open on every address
+    #[arg(long, value_name = "ADDR", default_value_t = DEFAULT_PORT.to_string())]
+    pub bind: String,
+    /// What guests must give. A random one, if none is named
+    #[arg(long)]
+    pub code: Option<JoinCode>,
+    #[command(flatten)]
+    pub peer: PeerArgs,
+}
+
+#[derive(Args)]
+pub struct Joining {
+    /// A host name or an IP address, with or without a port
+    #[arg(value_name = "ADDR")]
+    pub address: String,
+    #[arg(long)]
+    pub code: JoinCode,
+    /// Your copy of the host's level, if it is not bundled, Neverball's or in the working folder
+    #[arg(long, value_name = "FILE")]
+    pub level: Option<PathBuf>,
+    #[command(flatten)]
+    pub peer: PeerArgs,
+}
+
+#[derive(Args)]
+pub struct PeerArgs {
+    /// Plays one match with no window. It starts once the lobby is full
+    #[arg(long)]
+    pub headless: bool,
+    /// Has the bot play for you
+    #[arg(long)]
+    pub bot: bool,
+    /// Plays one match of exactly this many ticks, on past the goal if need be
+    #[arg(long, value_parser = value_parser!(u32).range(1..=MAX_TICKS))]
+    pub ticks: Option<u32>,
+    /// What the others see. Your account's, if none is named
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Ticks before your stick counts. More of them make smaller corrections on the others' screens
+    #[arg(long, default_value_t = 0, value_name = "TICKS", value_parser = value_parser!(u32).range(..=i64::from(MAX_INPUT_DELAY)))]
+    pub input_delay: u32,
 }
 
 #[derive(Args)]

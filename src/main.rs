@@ -10,6 +10,7 @@ mod input;
 mod job;
 mod loading;
 mod math;
+mod net;
 mod octree_collision;
 mod offscreen;
 mod render_switches;

@@ -3,6 +3,7 @@
 mod bench;
 mod draw;
 mod levels;
+mod net;
 mod output;
 mod play;
 mod replays;
@@ -29,6 +30,9 @@ pub fn run(Cli { command, assignments, json }: Cli) -> anyhow::Result<()> {
         Some(Command::Replay { file, headless: false }) => play::replay(&file, &assignments, output),
         Some(Command::Shot { scene, out, tick }) => draw::shot(&scene, &out, tick, settings, output),
         Some(Command::Profile(profile)) => draw::profile(&profile, settings, output),
+        Some(Command::Host(hosting)) => net::host(hosting, &assignments, output),
+        Some(Command::Join(joining)) => net::join(joining, &assignments, output),
+        Some(Command::Spar { level, bots, peer }) => net::spar(level, bots, peer, &assignments, output),
         Some(Command::Bench { suite, levels }) => bench::run(suite, &levels, settings, output),
     }
 }

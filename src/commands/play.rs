@@ -47,7 +47,7 @@ pub fn has_display() -> bool {
         || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(named)
 }
 
-fn run(assignments: &[Assignment], begin: impl FnOnce(&mut World)) -> anyhow::Result<()> {
+pub fn run(assignments: &[Assignment], begin: impl FnOnce(&mut World)) -> anyhow::Result<()> {
     ensure!(
         has_display(),
         "there is no display to open a window on; `shot`, `profile` and `solve` need none"

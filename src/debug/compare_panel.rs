@@ -7,6 +7,7 @@ use bevy_egui::egui::{self, Ui};
 use tiltlab_profiler::{Comparison, DebugWindow, FrameLog, Variant, show_outcome, show_worth, widgets};
 
 use super::variant;
+use crate::net::Online;
 use crate::session::Session;
 use crate::settings::{Assignment, Preset, SETTINGS, Setting, Settings};
 
@@ -43,6 +44,7 @@ fn panel(
     mut comparison: ResMut<Comparison>,
     settings: Res<Settings>,
     session: Option<Res<Session>>,
+    online: Option<Res<Online>>,
     log: Res<FrameLog>,
     mut form: Local<Form>,
 ) {
@@ -51,6 +53,9 @@ fn panel(
     }
     if session.is_none() {
         return widgets::hint(ui, "There is no run to compare on yet.");
+    }
+    if online.is_some() {
+        return widgets::hint(ui, "A comparison takes over the run, so it needs a game that is not online.");
     }
     if let Some(sides) = form.show(ui, &settings) {
         let budget = Duration::from_secs(SECONDS[form.length]);

@@ -19,8 +19,8 @@ use crate::settings::OPTIMISATIONS;
 pub use capture::Capture;
 pub use workload::{compare, variant};
 
-const TABS: [&str; 8] =
-    ["Frames", "Timeline", OPTIMISATIONS, "Compare", "Spikes", "Memory", "Views", "Simulation"];
+const TABS: [&str; 9] =
+    ["Frames", "Timeline", OPTIMISATIONS, "Compare", "Spikes", "Memory", "Views", "Simulation", "Network"];
 
 /// Counting makes a frame wait for the GPU, so it is done only this often.
 const COUNTING_PERIOD: Duration = Duration::from_secs(1);

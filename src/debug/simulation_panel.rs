@@ -21,7 +21,8 @@ pub fn plugin(app: &mut App) {
         .and_then(any_with_component::<Window>)
         .and_then(not(resource_exists::<Capture>));
     app.add_systems(EguiPrimaryContextPass, reminder.run_if(unexplained));
-    let can_travel = on_message::<Revisit>.and_then(resource_exists::<Session>).and_then(Comparison::is_idle);
+    let is_own = |session: Option<Res<Session>>| session.is_some_and(|session| !session.script.is_networked());
+    let can_travel = on_message::<Revisit>.and_then(is_own).and_then(Comparison::is_idle);
     app.add_systems(Update, revisit.run_if(can_travel).in_set(FrameSystems::Load));
 }
 
@@ -55,6 +56,9 @@ fn reminder(mut contexts: EguiContexts, session: If<Res<Session>>) -> Result {
 
 fn controls(InMut(ui): InMut<Ui>, mut commands: Commands, session: Option<ResMut<Session>>) {
     let Some(mut session) = session else { return widgets::hint(ui, "There is no run yet.") };
+    if session.script.is_networked() {
+        return widgets::hint(ui, "A networked match can't be held or wound back. Its replay can.");
+    }
     let (tick, ticks) = (session.latest().frame.tick, session.latest().ticks);
     let mut wanted = tick;
     ui.horizontal(|ui| {
@@ -118,6 +122,9 @@ fn checks(InMut(ui): InMut<Ui>, session: Option<ResMut<Session>>) {
             ui,
             "A replay is checked against its stored hashes. If they differ, the hash above is unavailable.",
         );
+    }
+    if session.script.is_networked() {
+        return widgets::hint(ui, "Peers check each other's hashes: see the Network tab.");
     }
     let found = session.latest().findings;
     check(ui, &mut session.checks.collision, "Collision: play each tick by brute force too", found.collision);

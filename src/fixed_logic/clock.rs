@@ -10,7 +10,7 @@ pub const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICK_HZ as u64);
 /// The most ticks that one frame makes up for: a quarter of a second. The rest of a stall is forgotten.
 const MAX_CATCH_UP: u32 = 15;
 
-#[derive(Resource, Debug)]
+#[derive(Resource, Clone, Debug)]
 pub struct Clock {
     /// Always less than a tick.
     owed: Duration,

@@ -23,6 +23,8 @@ pub struct Shown {
     pub movers: Vec<Pose>,
     /// Since the run began. Animations follow it, so they pause with the game and are the same in every shot.
     pub seconds: f32,
+    /// The player in the first view. Any further views have the next ones.
+    pub first_viewed: usize,
 }
 
 fn show(session: Res<Session>, clock: Res<Clock>, settings: Res<Settings>, mut shown: ResMut<Shown>) {
@@ -33,6 +35,7 @@ fn show(session: Res<Session>, clock: Res<Clock>, settings: Res<Settings>, mut s
     *shown = Shown {
         seconds: (previous.tick as f32).lerp(latest.tick as f32, fraction) / TICK_HZ as f32,
         movers: frame.movers.iter().map(|mover| mover.pose).collect(),
+        first_viewed: session.script.first_viewed(),
         frame,
     };
 }

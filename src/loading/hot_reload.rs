@@ -11,12 +11,15 @@ use bevy::prelude::*;
 use bevy::time::common_conditions::on_real_timer;
 
 use super::Loading;
+use crate::net::Online;
 use crate::schedule::FrameSystems;
 
 const POLL: Duration = Duration::from_millis(200);
 
 pub fn plugin(app: &mut App) {
     let idle = resource_exists::<Watched>.and_then(not(resource_exists::<Loading>));
+    // Peers have agreed on their level.
+    let idle = idle.and_then(not(resource_exists::<Online>));
     app.add_systems(Update, poll.run_if(idle.and_then(on_real_timer(POLL))).in_set(FrameSystems::Load));
 }
 

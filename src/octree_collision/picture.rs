@@ -88,7 +88,7 @@ fn draw_collision(
 ) {
     let (stage, movers) = (&current.stage, &shown.movers);
     picture.triangle_count = 0;
-    for player in views.iter().filter_map(|view| shown.frame.players.get(view.player)) {
+    for player in views.iter().filter_map(|view| shown.frame.players.get(shown.first_viewed + view.player)) {
         let (centre, radius) = (player.ball.pose.translation, player.radius);
         if picture.cells {
             stage.octree_cells_in(

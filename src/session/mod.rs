@@ -11,7 +11,9 @@ mod travel;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
 use tiltlab_profiler::{FrameLog, Moment, Part};
@@ -25,7 +27,7 @@ use crate::octree_collision::MethodInForce;
 pub use checks::{Checks, Findings};
 use run::Run;
 pub use run::{Script, Tick};
-pub use saving::ReplayFolder;
+pub use saving::{ReplayFolder, file_name as replay_name};
 pub use travel::{Jumped, Loan, lend, seek, take_back};
 
 pub fn plugin(app: &mut App) {
@@ -73,7 +75,7 @@ pub struct Session {
 impl Session {
     /// A run condition.
     pub fn is_running(session: Option<Res<Self>>) -> bool {
-        session.is_some_and(|session| !session.paused && !session.out_of_ticks)
+        session.is_some_and(|session| !session.paused && !session.out_of_ticks && !session.script.is_networked())
     }
 
     /// Tells this run from every other.
@@ -152,6 +154,29 @@ pub fn skip(world: &mut World, ticks: u32) {
     }
 }
 
+/// Shows a tick of a networked match.
+pub fn relay(world: &mut World, tick: Tick) {
+    let show = |In(tick), mut session: ResMut<Session>, mut showing: Showing| showing.show(&mut session, tick, FrameLog::charge);
+    world.run_system_cached_with(show, tick).expect("a match has a session");
+}
+
+/// Where a tick's cost and events go.
+#[derive(SystemParam)]
+struct Showing<'w> {
+    happened: MessageWriter<'w, Happened>,
+    log: ResMut<'w, FrameLog>,
+    parts: Res<'w, TickParts>,
+}
+
+impl Showing<'_> {
+    fn show(&mut self, session: &mut Session, tick: Tick, charge: fn(&mut FrameLog, Part, Duration)) {
+        charge(&mut self.log, self.parts.collision, tick.collision.time);
+        charge(&mut self.log, self.parts.logic, tick.cost.saturating_sub(tick.collision.time));
+        self.happened.write_batch(tick.frame.events.iter().copied().map(Happened));
+        session.previous = std::mem::replace(&mut session.latest, tick).frame;
+    }
+}
+
 fn mark_moment(session: Option<Res<Session>>, mut log: ResMut<FrameLog>) {
     log.moment = session.map(|session| Moment { run: session.number, tick: session.latest.frame.tick });
 }
@@ -160,9 +185,7 @@ fn tick(
     mut session: ResMut<Session>,
     mut sticks: ResMut<Sticks>,
     method: Res<MethodInForce>,
-    mut happened: MessageWriter<Happened>,
-    mut log: ResMut<FrameLog>,
-    parts: Res<TickParts>,
+    mut showing: Showing,
 ) {
     let (run, method) = (session.run.clone(), method.0);
     let (held, checks) = (session.held, if session.lent { default() } else { session.checks });
@@ -183,8 +206,5 @@ fn tick(
         session.out_of_ticks = true;
         return;
     };
-    charge(&mut log, parts.collision, tick.collision.time);
-    charge(&mut log, parts.logic, tick.cost.saturating_sub(tick.collision.time));
-    happened.write_batch(tick.frame.events.iter().copied().map(Happened));
-    session.previous = std::mem::replace(&mut session.latest, tick).frame;
+    showing.show(&mut session, tick, charge);
 }

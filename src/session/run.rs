@@ -24,11 +24,28 @@ pub enum Script {
         balls: u8,
     },
     Replay(Arc<Replay>),
+    /// A networked match, whose ticks are [relayed](super::relay). This machine has player `me`.
+    Match {
+        round: u64,
+        me: u8,
+        first: Arc<Frame>,
+    },
 }
 
 impl Script {
+    /// What runs behind menus.
+    pub const BACKDROP: Self = Self::Demo { views: 1, balls: 1 };
+
     pub fn people(&self) -> usize {
-        if let Self::Play { people, .. } = *self { people.into() } else { 0 }
+        if let Self::Play { people, .. } = *self { people.into() } else { self.is_networked().into() }
+    }
+
+    pub fn is_networked(&self) -> bool {
+        matches!(self, Self::Match { .. })
+    }
+
+    pub fn first_viewed(&self) -> usize {
+        if let Self::Match { me, .. } = *self { me.into() } else { 0 }
     }
 
     pub fn views(&self) -> usize {
@@ -36,6 +53,7 @@ impl Script {
             Self::Play { people, .. } => usize::from(*people).max(1),
             Self::Demo { views, .. } => (*views).into(),
             Self::Replay(replay) => usize::from(replay.setup().players).min(MAX_VIEWS),
+            Self::Match { .. } => 1,
         }
     }
 }
@@ -54,6 +72,8 @@ pub struct Tick {
 pub enum Run {
     Live(Box<Live>),
     Replayed(Box<Playback>, Arc<Replay>, Arc<Stage>),
+    /// It is played elsewhere, so there is only its first frame here.
+    Relayed(Arc<Frame>),
 }
 
 impl Run {
@@ -73,6 +93,7 @@ impl Run {
                 Self::Live(Box::new(Live::new(current, 0, least.max(balls), false)))
             }
             Script::Replay(ref replay) => Self::replayed(replay.clone(), current.stage.clone()),
+            Script::Match { ref first, .. } => Self::Relayed(first.clone()),
         }
     }
 
@@ -93,6 +114,7 @@ impl Run {
                 let frame = playback.step()?;
                 (playback.diagnostics(), frame, Checks::default())
             }
+            Self::Relayed(_) => return None,
         };
         Some(Tick { frame, collision, findings, ticks: self.ticks(), cost: start.elapsed() })
     }
@@ -109,6 +131,7 @@ impl Run {
                 playback.set_method(Method::default());
                 (playback.frame().tick..tick.min(replay.ticks())).for_each(|_| _ = playback.step());
             }
+            Self::Relayed(_) => {}
         }
     }
 
@@ -116,6 +139,7 @@ impl Run {
         match self {
             Self::Live(live) => live.ticks(),
             Self::Replayed(_, replay, _) => replay.ticks(),
+            Self::Relayed(_) => 0,
         }
     }
 
@@ -128,6 +152,7 @@ impl Run {
         match self {
             Self::Live(live) => live.simulation.frame(),
             Self::Replayed(playback, ..) => playback.frame(),
+            Self::Relayed(first) => Frame::clone(first),
         }
     }
 
@@ -135,6 +160,7 @@ impl Run {
         match self {
             Self::Live(live) => Some(live.simulation.hash()),
             Self::Replayed(playback, ..) => playback.hash(),
+            Self::Relayed(_) => None,
         }
     }
 

@@ -52,7 +52,7 @@ pub fn save_run(world: &mut World) {
 }
 
 /// Sorts by time, and is unique to the millisecond.
-fn file_name(level: &Path, now: SystemTime) -> String {
+pub fn file_name(level: &Path, now: SystemTime) -> String {
     let millis = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis();
     // Forty characters of any script fit in a file name's 255 bytes.
     let name: String = level.file_stem().unwrap_or_default().to_string_lossy().chars().take(40).collect();

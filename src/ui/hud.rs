@@ -36,7 +36,7 @@ pub fn show(
         );
         Brush { scale: screen.scale * if views > 1 { 0.75 } else { 1.0 }, ..screen.within(area) }
     };
-    for (view, player) in frame.players.iter().enumerate().take(views) {
+    for (view, player) in frame.players.iter().skip(shown.first_viewed).enumerate().take(views) {
         let cell = cell(view);
         player_figures(&cell, frame, player);
         if !session.paused {
@@ -78,8 +78,10 @@ pub fn show(
         && !session.paused
         && frame.phase != Phase::Over
     {
-        let keys =
-            "Arrows or WASD tilt (gently with Shift)  ·  R retries  ·  Esc pauses  ·  F3 opens the lab";
+        let keys = match session.script {
+            Script::Match { .. } => "Arrows or WASD tilt (gently with Shift)  ·  Esc for the menu  ·  F3 opens the lab",
+            _ => "Arrows or WASD tilt (gently with Shift)  ·  R retries  ·  Esc pauses  ·  F3 opens the lab",
+        };
         let mut lift = 60.0;
         for text in
             [if views == 1 { keys } else { "" }, &level.hint].into_iter().filter(|text| !text.is_empty())

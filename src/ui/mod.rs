@@ -1,9 +1,9 @@
 //! The HUD and the menus, painted with egui.
 
 mod hud;
-mod list;
+pub mod list;
 mod notices;
-mod paint;
+pub mod paint;
 mod run_menu;
 mod title_menu;
 
@@ -11,19 +11,23 @@ use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
 use tiltlab_profiler::Comparison;
 
+use crate::net::{self, NetScreen};
 use crate::session::Session;
+pub use hud::seconds;
 pub use notices::Notices;
 pub use title_menu::TitleMenu;
 
 pub fn plugin(app: &mut App) {
     let at_title = || resource_exists::<TitleMenu>;
+    let networked = || resource_exists::<NetScreen>;
     app.init_resource::<Notices>().add_observer(paint::install_theme).add_systems(
         EguiPrimaryContextPass,
         (
-            (hud::show, run_menu::show.run_if(Comparison::is_idle))
+            (hud::show, run_menu::show.run_if(Comparison::is_idle.and_then(not(networked()))))
                 .chain()
-                .run_if(resource_exists::<Session>.and_then(not(at_title()))),
+                .run_if(resource_exists::<Session>.and_then(not(at_title().or_else(net::covers_the_game)))),
             title_menu::show.run_if(at_title().and_then(Comparison::is_idle)),
+            net::show.run_if(networked().and_then(Comparison::is_idle)),
             notices::show,
         )
             .chain(),

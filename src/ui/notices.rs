@@ -26,6 +26,11 @@ impl Notices {
     /// Shows `text` for a few seconds, and prints it.
     pub fn flash(&mut self, text: impl Display) {
         eprintln!("warning: {text}");
+        self.tell(text);
+    }
+
+    /// Shows `text` for a few seconds.
+    pub fn tell(&mut self, text: impl Display) {
         self.passing.push((text.to_string(), Instant::now()));
     }
 }

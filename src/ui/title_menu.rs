@@ -13,6 +13,7 @@ use super::list::{List, Row};
 use super::paint::{Brush, WHITE, YELLOW};
 use crate::input::{Action, Actions};
 use crate::loading;
+use crate::net::NetScreen;
 use crate::session::{self, Script, Session};
 use crate::views::MAX_VIEWS;
 
@@ -40,6 +41,7 @@ enum Choice {
     Play(PathBuf),
     People,
     Bots,
+    Online,
     Back,
     Quit,
 }
@@ -59,7 +61,7 @@ impl TitleMenu {
             bundled,
             neverball,
         });
-        loading::start(world, loading::first_floor(), Script::Demo { views: 1, balls: 1 });
+        loading::start(world, loading::first_floor(), Script::BACKDROP);
     }
 
     /// Each with a line about it.
@@ -96,6 +98,7 @@ impl TitleMenu {
                     Choice::Bots,
                     "Rivals for the bananas, and for room on the floor.",
                 )),
+                Some(Row::new("Online", (Choice::Online, "Two to eight players, each on their own machine."))),
                 Some(Row::new("Quit", (Choice::Quit, ""))),
             ]
             .into_iter()
@@ -166,6 +169,7 @@ pub fn show(
         }
         Some((Choice::People, step)) => people = 1 + cycle(people - 1, step, MAX_VIEWS),
         Some((Choice::Bots, step)) => bots = cycle(bots, step, MAX_PLAYERS + 1 - usize::from(people)),
+        Some((Choice::Online, _)) => commands.queue(NetScreen::open),
         Some((Choice::Back, _)) => pages.truncate((pages.len() - 1).max(1)),
         Some((Choice::Quit, _)) => _ = commands.write_message(AppExit::Success),
         None => {}

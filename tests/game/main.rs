@@ -2,6 +2,7 @@
 
 mod commands;
 mod desktop;
+mod net;
 mod profiler;
 mod user;
 mod window;

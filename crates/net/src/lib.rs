@@ -35,7 +35,7 @@ pub use peer::{NetDiagnostics, Options, Peer};
 pub use play::{Match, RollbackDiagnostics};
 pub use realtime::{Metronome, Sparring};
 pub use record::{Desync, Ending, Record};
-pub use shelf::{Content, Shelf};
+pub use shelf::{Content, Shelf, find_level};
 pub use transport::{Conditions, DEFAULT_PORT, Traffic, Transport, Udp, resolve};
 
 /// Goes up with any change to what crosses the wire.

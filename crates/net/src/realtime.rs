@@ -25,12 +25,17 @@ impl Default for Metronome {
 }
 
 impl Metronome {
-    /// Gives the time for [`Peer::update`].
+    /// The time for [`Peer::update`].
+    pub fn now(&self) -> Duration {
+        self.start.elapsed()
+    }
+
+    /// Gives the time on waking.
     pub fn wait(&mut self) -> Duration {
-        let now = self.start.elapsed();
+        let now = self.now();
         std::thread::sleep(self.due.saturating_sub(now));
         self.due = self.due.max(now.saturating_sub(MOST_BEHIND)) + Duration::from_secs(1) / TICK_HZ;
-        self.start.elapsed()
+        self.now()
     }
 }
 

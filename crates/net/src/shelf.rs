@@ -54,15 +54,16 @@ impl Shelf {
         if self.search.is_none()
             && let Some(offer) = peer.wanted().cloned()
         {
-            let own = self.own.clone();
-            self.search = Some((offer.hash, std::thread::spawn(move || find(&offer, own))));
+            let (hash, own) = (offer.hash, self.own.clone());
+            let search = move || find_level(&offer, own).map(|(path, loaded)| Content::from_loaded(&path, loaded));
+            self.search = Some((hash, std::thread::spawn(search)));
         }
     }
 }
 
-/// Looks among the bundled levels, in the working folder and among Neverball's. Failing the level itself, it gives
+/// Tries `own`, then looks among the bundled levels, in the working folder and among Neverball's. Failing the level itself, it gives
 /// one of that name.
-pub(crate) fn find(offer: &Offer, own: Option<PathBuf>) -> Option<Content> {
+pub fn find_level(offer: &Offer, own: Option<PathBuf>) -> Option<(PathBuf, Loaded)> {
     // The name is the host's word, so it must not lead into another folder.
     let named = Some(PathBuf::from(&offer.name)).filter(|path| path.file_name() == Some(offer.name.as_ref()));
     let installed = std::iter::once_with(neverball::installed_sets).flatten().flat_map(|set| set.levels);
@@ -71,9 +72,9 @@ pub(crate) fn find(offer: &Offer, own: Option<PathBuf>) -> Option<Content> {
     for path in own.into_iter().chain(named).chain(installed) {
         let Ok(loaded) = tiltlab_level::load(&path, &Progress::default()) else { continue };
         if loaded.source.hash() == offer.hash {
-            return Some(Content::from_loaded(&path, loaded));
+            return Some((path, loaded));
         }
         namesake.get_or_insert((path, loaded));
     }
-    namesake.map(|(path, loaded)| Content::from_loaded(&path, loaded))
+    namesake
 }

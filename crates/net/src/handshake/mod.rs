@@ -107,3 +107,10 @@ fn identities(versions: Versions) -> [Identity; 2] {
     let Versions { protocol, physics } = versions;
     ["guest", "host"].map(|side| Identity::new(format!("tiltlab {protocol} {physics} {side}").as_bytes()))
 }
+
+#[cfg(test)]
+impl Key {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(bytes.into())
+    }
+}

@@ -230,6 +230,11 @@ impl Match {
         self.ledger.left_at(player).filter(|&tick| self.end.is_none_or(|end| tick < end))
     }
 
+    /// Tells this match from the others in the same lobby.
+    pub fn round(&self) -> u64 {
+        self.round
+    }
+
     pub fn names(&self) -> &[Label] {
         &self.names
     }

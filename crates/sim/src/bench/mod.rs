@@ -2,6 +2,7 @@
 
 mod contacts;
 mod queries;
+mod rollback;
 mod run;
 mod scaling;
 mod stock;
@@ -11,6 +12,7 @@ mod tick;
 use std::sync::Arc;
 
 pub use contacts::Disagreement;
+pub use rollback::{rollback, snapshot_scaling};
 pub use scaling::area_scaling;
 
 use self::queries::Queries;
@@ -55,7 +57,7 @@ impl Row {
 /// Fails if the two sides don't find the same nearest contacts, since their times would then mean nothing.
 pub fn collision(stage: &Arc<Stage>) -> Result<Vec<Row>, Disagreement> {
     let (meshes, build_rows) = StockMeshes::build(stage);
-    let run = Run::play(stage);
+    let run = Run::play(stage, 1);
     let queries = Queries::record(&run, &meshes);
     contacts::check(&queries)?;
 

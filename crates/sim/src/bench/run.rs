@@ -1,9 +1,11 @@
 //! The bot's run of a level, which every side then repeats.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use super::stopwatch::lap;
 use crate::player::Player;
-use crate::{Bot, Input, READY_TICKS, Setup, Simulation, Stage, TICK_HZ};
+use crate::{Bot, Input, Outcome, READY_TICKS, Setup, Simulation, Stage, TICK_HZ};
 
 /// The longest run that is measured.
 const MOST_TICKS: usize = 30 * TICK_HZ as usize;
@@ -22,23 +24,26 @@ pub struct Run {
 
 pub struct Tick {
     players: Vec<Player>,
-    input: Input,
+    inputs: Vec<Input>,
 }
 
 impl Run {
-    pub fn play(stage: &Arc<Stage>) -> Self {
+    /// It stops when the first bot is out for good.
+    pub fn play(stage: &Arc<Stage>, players: u8) -> Self {
         let level = stage.level();
-        let setup = Setup { players: 1, respawn: true };
+        let setup = Setup { players, respawn: true };
         let length = (MOST_BODY_TICKS / (1 + level.props.len())).clamp(1, MOST_TICKS);
         let lead_in = READY_TICKS as usize + if length < MOST_TICKS { LEAD_IN_TICKS } else { 0 };
 
         let mut simulation = Simulation::new(stage.clone(), setup);
-        let mut bot = Bot::new(level, 0, 0);
+        let mut bots: Vec<_> = (0..players).map(|player| Bot::new(level, player, 0)).collect();
+        let is_out = |player: &Player| player.outcome.is_some_and(|(outcome, _)| outcome != Outcome::Fall);
         let mut ticks = Vec::new();
-        while ticks.len() <= lead_in || (ticks.len() < lead_in + length && simulation.outcome().is_none()) {
-            let input = bot.input(&simulation);
-            ticks.push(Tick { players: simulation.state.players.clone(), input });
-            simulation.step(&[input]);
+        while ticks.len() <= lead_in || (ticks.len() < lead_in + length && !simulation.state.players.iter().any(is_out)) {
+            let inputs: Vec<_> = bots.iter_mut().map(|bot| bot.input(&simulation)).collect();
+            let players = simulation.state.players.clone();
+            simulation.step(&inputs);
+            ticks.push(Tick { players, inputs });
         }
         let measured = ticks.split_off(lead_in);
         Self { stage: stage.clone(), setup, lead_in: ticks, measured }
@@ -46,15 +51,20 @@ impl Run {
 }
 
 impl Tick {
-    /// Puts the player where the bot had it, since other contacts would soon lead it elsewhere, and gives the
-    /// input to step with.
-    pub fn cue(&self, simulation: &mut Simulation) -> [Input; 1] {
+    /// Puts the players where the bots had them, since other contacts would soon lead them elsewhere, and gives
+    /// the inputs to step with.
+    fn cue(&self, simulation: &mut Simulation) -> &[Input] {
         simulation.state.players.clone_from(&self.players);
-        [self.input]
+        &self.inputs
+    }
+
+    pub fn time(&self, simulation: &mut Simulation) -> Duration {
+        let inputs = self.cue(simulation);
+        lap(|| simulation.step(inputs))
     }
 
     pub fn play(&self, simulation: &mut Simulation) {
         let inputs = self.cue(simulation);
-        simulation.step(&inputs);
+        simulation.step(inputs);
     }
 }

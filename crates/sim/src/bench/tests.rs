@@ -12,7 +12,7 @@ fn stage(elements: &str) -> Arc<Stage> {
 }
 
 fn record(stage: &Arc<Stage>) -> Queries {
-    Queries::record(&Run::play(stage), &StockMeshes::build(stage).0)
+    Queries::record(&Run::play(stage, 1), &StockMeshes::build(stage).0)
 }
 
 const FLOOR: &str = "Start(at: (0, 0, 0)), Floor(size: (900, 900)), Crate(at: (3, 1, 3), size: (1, 1, 1))";
@@ -53,4 +53,23 @@ fn every_metric_has_a_figure_for_both_sides() {
 fn a_run_that_never_nears_the_stage_has_no_contact_rows() {
     let rows = collision(&stage("Start(at: (0, 0, 0)), Floor(at: (500, 0, 0), size: (1, 1))")).unwrap();
     assert_eq!(rows.iter().map(|row| &*row.metric).collect::<Vec<_>>(), ["tick", "build", "bytes"]);
+}
+
+#[test]
+fn the_rollback_suite_has_a_figure_for_both_sides_and_a_share_of_the_frame() {
+    let rows = rollback(&stage("Start(), Floor(size: (30, 30)), Goal(at: (0, 0, -9))"), 30);
+    let metrics: Vec<_> = rows.iter().map(|row| &*row.metric).collect();
+    assert_eq!(metrics, ["rollback", "frame_share", "rollback_one_snapshot"]);
+    assert!(rows.iter().all(|row| row.ratio().is_normal()));
+    assert!((rows[1].ours / 100.0 / 60.0 - rows[0].ours / 1e6).abs() < 1e-9);
+}
+
+#[test]
+fn a_snapshot_shares_the_stage_and_does_not_copy_it() {
+    let mut simulation = crate::Simulation::new(stage(FLOOR), crate::Setup { players: 8, respawn: true });
+    (0..200).for_each(|_| simulation.step(&[]));
+    let copy = simulation.state.clone();
+    let pairs: Vec<_> = copy.world.colliders.iter().zip(simulation.state.world.colliders.iter()).collect();
+    assert_eq!(pairs.len(), 10);
+    assert!(pairs.iter().all(|((_, a), (_, b))| Arc::ptr_eq(&a.shared_shape().0, &b.shared_shape().0)));
 }

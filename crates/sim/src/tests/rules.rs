@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use tiltlab_level::*;
 
 use super::scene::*;
-use crate::{Event, Outcome, Phase, READY_TICKS, SPEED_CAP, Setup, Simulation};
+use crate::{Event, Input, Outcome, Phase, READY_TICKS, SPEED_CAP, Setup, Simulation};
 
 const ON_FLOOR: Vec3 = vec3(0.0, 0.5, 0.0);
 
@@ -298,4 +298,16 @@ fn a_ball_pushes_props_and_a_fallen_prop_returns() {
         Some(simulation.frame().props[0]).filter(|prop| prop.jumped)
     });
     assert_eq!(returned.unwrap().pose.translation, vec3(0.0, 0.5, -3.0));
+}
+
+#[test]
+fn an_absent_player_is_out_of_time_and_the_others_play_on() {
+    let mut simulation = go_with(plain(), 2);
+    let outcomes = |simulation: &Simulation| {
+        simulation.frame().players.iter().map(|player| player.outcome.map(|(how, _)| how)).collect::<Vec<_>>()
+    };
+    simulation.step(&[Input::ABSENT.present(), Input::ABSENT]);
+    assert_eq!((outcomes(&simulation), simulation.outcome()), (vec![None, Some(Outcome::Timeout)], None));
+    simulation.step(&[Input::ABSENT; 2]);
+    assert_eq!(simulation.outcome(), Some(Outcome::Timeout));
 }
