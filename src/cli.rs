@@ -193,6 +193,8 @@ pub enum Suite {
     Textures,
     /// The whole frame, against preset=stock and against GPU culling with VisibilityRange
     Frame,
+    /// A rollback of the whole prediction window for eight players, against stock Rapier with cloned snapshots
+    Rollback,
     /// What recording costs a frame, with the DebugWindow hidden and open
     Profiler,
 }

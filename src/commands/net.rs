@@ -22,7 +22,8 @@ pub fn host(hosting: Hosting, assignments: &[Assignment], output: Output) -> any
     let Hosting { level, players, bots, bind, code, peer } = hosting;
     ensure!(bots < players, "{players} players leave room for {} bots, not {bots}", players - 1);
     peer.check_display()?;
-    let mut online = Online::host(&bind, code.unwrap_or_else(JoinCode::random), players, peer.options(assignments))?;
+    let mut online =
+        Online::host(&bind, code.unwrap_or_else(JoinCode::random), players, peer.options(assignments))?;
     (0..bots).for_each(|_| online.peer.add_bot());
     if let Some((addresses, code)) = &online.invitation {
         let addresses: Vec<_> = addresses.iter().map(ToString::to_string).collect();
@@ -35,12 +36,24 @@ pub fn host(hosting: Hosting, assignments: &[Assignment], output: Output) -> any
     lead(online, level, &peer, assignments, output)
 }
 
-pub fn spar(level: PathBuf, bots: u8, peer: PeerArgs, assignments: &[Assignment], output: Output) -> anyhow::Result<()> {
+pub fn spar(
+    level: PathBuf,
+    bots: u8,
+    peer: PeerArgs,
+    assignments: &[Assignment],
+    output: Output,
+) -> anyhow::Result<()> {
     peer.check_display()?;
     lead(Online::spar(&level, bots, peer.options(assignments))?, level, &peer, assignments, output)
 }
 
-fn lead(mut online: Online, level: PathBuf, peer: &PeerArgs, assignments: &[Assignment], output: Output) -> anyhow::Result<()> {
+fn lead(
+    mut online: Online,
+    level: PathBuf,
+    peer: &PeerArgs,
+    assignments: &[Assignment],
+    output: Output,
+) -> anyhow::Result<()> {
     if !peer.headless {
         return in_window(online, level, peer, assignments, output);
     }
@@ -48,7 +61,10 @@ fn lead(mut online: Online, level: PathBuf, peer: &PeerArgs, assignments: &[Assi
     let mut told = None;
     let record = play(&mut online, |host| {
         let Some(lobby) = host.lobby() else { return Ok(()) };
-        let mismatch = lobby.members.iter().find_map(|member| lobby.check_member(member).err().filter(NotReady::is_mismatch));
+        let mismatch = lobby
+            .members
+            .iter()
+            .find_map(|member| lobby.check_member(member).err().filter(NotReady::is_mismatch));
         if lobby.is_full() {
             // Whoever is not ready yet is waited for.
             _ = host.start();
@@ -60,7 +76,11 @@ fn lead(mut online: Online, level: PathBuf, peer: &PeerArgs, assignments: &[Assi
         Ok(())
     })?;
     for _ in 0..LINGER_TICKS {
-        if online.peer.lobby().is_some_and(|lobby| lobby.members.iter().any(|member| member.role == Role::Guest)) {
+        if online
+            .peer
+            .lobby()
+            .is_some_and(|lobby| lobby.members.iter().any(|member| member.role == Role::Guest))
+        {
             online.peer.update(online.metronome.wait(), Input::default());
         }
     }
@@ -86,7 +106,9 @@ pub fn join(joining: Joining, assignments: &[Assignment], output: Output) -> any
         shelf.serve(guest);
         // This is the host's account of the lobby, so the host has heard of a mismatch too.
         match guest.lobby().map(|lobby| lobby.check_member(&lobby.members[usize::from(guest.me())])) {
-            Some(Err(mismatch)) if mismatch.is_mismatch() => bail!("{mismatch}. Name a copy of the host's with --level"),
+            Some(Err(mismatch)) if mismatch.is_mismatch() => {
+                bail!("{mismatch}. Name a copy of the host's with --level")
+            }
             _ => Ok(()),
         }
     })?;
@@ -102,13 +124,22 @@ impl PeerArgs {
     }
 
     fn check_display(&self) -> anyhow::Result<()> {
-        ensure!(self.headless || super::play::has_display(), "there is no display to open a window on; --headless needs none");
+        ensure!(
+            self.headless || super::play::has_display(),
+            "there is no display to open a window on; --headless needs none"
+        );
         Ok(())
     }
 }
 
 /// Reports the matches when the window has closed.
-fn in_window(mut online: Online, level: PathBuf, peer: &PeerArgs, assignments: &[Assignment], output: Output) -> anyhow::Result<()> {
+fn in_window(
+    mut online: Online,
+    level: PathBuf,
+    peer: &PeerArgs,
+    assignments: &[Assignment],
+    output: Output,
+) -> anyhow::Result<()> {
     let (send, records) = mpsc::channel();
     (online.records, online.plays_once) = (Some(send), peer.ticks.is_some());
     super::play::run(assignments, |world| {
@@ -124,7 +155,11 @@ fn tick(online: &mut Online) {
 }
 
 /// Waits in the lobby, calling `tend` on each tick there, and plays one match.
-fn play(online: &mut Online, mut tend: impl FnMut(&mut Peer) -> anyhow::Result<()>) -> anyhow::Result<Record> {
+fn play(
+    online: &mut Online,
+    mut tend: impl FnMut(&mut Peer) -> anyhow::Result<()>,
+) -> anyhow::Result<Record> {
+    let mut started = false;
     loop {
         tick(online);
         if let Some(record) = online.peer.take_record() {
@@ -133,6 +168,8 @@ fn play(online: &mut Online, mut tend: impl FnMut(&mut Peer) -> anyhow::Result<(
         online.peer.failure().cloned().map_or(Ok(()), Err)?;
         if online.peer.playing().is_none() {
             tend(&mut online.peer)?;
+        } else if !std::mem::replace(&mut started, true) {
+            eprintln!("The match has started");
         }
     }
 }

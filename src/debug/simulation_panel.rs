@@ -21,7 +21,8 @@ pub fn plugin(app: &mut App) {
         .and_then(any_with_component::<Window>)
         .and_then(not(resource_exists::<Capture>));
     app.add_systems(EguiPrimaryContextPass, reminder.run_if(unexplained));
-    let is_own = |session: Option<Res<Session>>| session.is_some_and(|session| !session.script.is_networked());
+    let is_own =
+        |session: Option<Res<Session>>| session.is_some_and(|session| !session.script.is_networked());
     let can_travel = on_message::<Revisit>.and_then(is_own).and_then(Comparison::is_idle);
     app.add_systems(Update, revisit.run_if(can_travel).in_set(FrameSystems::Load));
 }

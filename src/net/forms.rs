@@ -39,8 +39,12 @@ impl Form {
         actions.clear();
         let context = screen.painter.ctx();
         let area = egui::Area::new("network form".into()).fixed_pos(screen.at(MENU.0, MENU.1));
-        let frame = egui::Frame::new().fill(PANEL).corner_radius(14.0 * screen.scale).inner_margin(20.0 * screen.scale);
-        let (go, back) = area.show(context, |ui| frame.show(ui, |ui| self.fields(ui, screen.scale)).inner).inner;
+        let frame = egui::Frame::new()
+            .fill(PANEL)
+            .corner_radius(14.0 * screen.scale)
+            .inner_margin(20.0 * screen.scale);
+        let (go, back) =
+            area.show(context, |ui| frame.show(ui, |ui| self.fields(ui, screen.scale)).inner).inner;
         let pressed = |key| !self.fresh && context.input(|input| input.key_pressed(key));
         let (go, back) = (go || pressed(Key::Enter), back || pressed(Key::Escape));
         self.fresh &= context.input(|input| input.key_down(Key::Enter) || input.key_down(Key::Space));
@@ -70,13 +74,15 @@ impl Form {
         ui.spacing_mut().button_padding = egui::vec2(22.0, 8.0) * scale;
         let mut field = |label: &str, hint: &str, value: &mut String| {
             ui.label(text(label, 17.0, WHITE));
-            let edit = egui::TextEdit::singleline(value).font(FontId::proportional(24.0 * scale)).char_limit(255);
+            let edit =
+                egui::TextEdit::singleline(value).font(FontId::proportional(24.0 * scale)).char_limit(255);
             ui.add(edit.hint_text(hint).desired_width(f32::INFINITY))
         };
         field("Your name", "", &mut self.name);
         let address = match &mut self.code {
             Some(code) => {
-                let address = field("The host's address", "a name or an address, and maybe :port", &mut self.address);
+                let address =
+                    field("The host's address", "a name or an address, and maybe :port", &mut self.address);
                 field("Join code", "like H4TD-9RWB", code);
                 address
             }
@@ -90,7 +96,8 @@ impl Form {
         }
         let go = if self.code.is_some() { "Join" } else { "Host" };
         let buttons = |ui: &mut egui::Ui| {
-            let go = ui.add_enabled(self.opening.is_none(), egui::Button::new(text(go, 20.0, INK)).fill(YELLOW));
+            let go =
+                ui.add_enabled(self.opening.is_none(), egui::Button::new(text(go, 20.0, INK)).fill(YELLOW));
             (go.clicked(), ui.button(text("Back", 20.0, WHITE)).clicked())
         };
         ui.horizontal(buttons).inner

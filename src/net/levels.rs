@@ -26,7 +26,8 @@ pub fn offer(mut online: ResMut<Online>, current: Option<Res<CurrentLevel>>, loa
 pub fn fetch(world: &mut World, mut search: Local<Option<(ContentHash, Job<Option<Prepared>>)>>) {
     let online = world.resource::<Online>();
     let Some(offer) = online.peer.wanted().cloned() else { return };
-    let (wanted, own, settings) = (offer.hash, online.own_level.clone(), world.resource::<Settings>().clone());
+    let (wanted, own, settings) =
+        (offer.hash, online.own_level.clone(), world.resource::<Settings>().clone());
     search.take_if(|(sought, _)| *sought != wanted);
     let (_, job) = search.get_or_insert_with(|| {
         let prepare = move || {

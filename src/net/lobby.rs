@@ -39,7 +39,14 @@ enum Choice {
 }
 
 impl LobbyScreen {
-    pub fn show(&mut self, commands: &mut Commands, screen: &Brush, actions: &mut Actions, online: &mut Online, loading: bool) {
+    pub fn show(
+        &mut self,
+        commands: &mut Commands,
+        screen: &Brush,
+        actions: &mut Actions,
+        online: &mut Online,
+        loading: bool,
+    ) {
         let lobby = online.peer.lobby().cloned();
         if let Some(lobby) = &lobby {
             cards(screen, online, lobby);
@@ -57,11 +64,18 @@ impl LobbyScreen {
 
         let peer = &mut online.peer;
         let members = lobby.iter().flat_map(|lobby| &lobby.members).enumerate();
-        let bots: Vec<_> = members.filter(|(_, member)| member.role == Role::Bot).map(|(place, _)| place).collect();
+        let bots: Vec<_> =
+            members.filter(|(_, member)| member.role == Role::Bot).map(|(place, _)| place).collect();
         let delay = peer.options().input_delay;
-        let counted = |label, count: usize, choice| Row { value: Some(count.to_string()), ..Row::new(label, choice) };
-        let hosts = [Row::new("Start", Choice::Start), Row::new("Choose a level", Choice::Level), counted("Bots", bots.len(), Choice::Bots)];
-        let anyones = [counted("Input delay", delay as usize, Choice::Delay), Row::new("Leave", Choice::Leave)];
+        let counted =
+            |label, count: usize, choice| Row { value: Some(count.to_string()), ..Row::new(label, choice) };
+        let hosts = [
+            Row::new("Start", Choice::Start),
+            Row::new("Choose a level", Choice::Level),
+            counted("Bots", bots.len(), Choice::Bots),
+        ];
+        let anyones =
+            [counted("Input delay", delay as usize, Choice::Delay), Row::new("Leave", Choice::Leave)];
         let rows: Vec<_> = hosts.into_iter().filter(|_| peer.is_host()).chain(anyones).collect();
         let picked = self.list.show(screen, MENU, &rows, actions).map(|(&choice, step)| (choice, step));
         explain(screen, &match (rows[self.list.cursor].choice, lobby.as_ref().map(Lobby::check)) {
@@ -79,7 +93,9 @@ impl LobbyScreen {
             Some((Choice::Level, _)) => self.levels = Some((levels(), default())),
             Some((Choice::Bots, 1)) => peer.add_bot(),
             Some((Choice::Bots, _)) => bots.last().into_iter().for_each(|&bot| peer.remove(bot)),
-            Some((Choice::Delay, step)) => peer.options().input_delay = delay.saturating_add_signed(step.into()).min(MAX_INPUT_DELAY),
+            Some((Choice::Delay, step)) => {
+                peer.options().input_delay = delay.saturating_add_signed(step.into()).min(MAX_INPUT_DELAY)
+            }
             Some((Choice::Leave, _)) => commands.queue(super::leave),
             Some((Choice::Start, _)) | None => {}
         }
@@ -99,10 +115,13 @@ type Line = ((Color32, String), (Color32, String));
 
 fn cards(screen: &Brush, online: &Online, lobby: &Lobby) {
     let plain = |name: &str, value: String| ((WHITE, name.into()), (YELLOW, value));
-    let mut facts = vec![plain("Level", lobby.level.as_ref().map_or("…".into(), |offer| offer.title.to_string()))];
+    let mut facts =
+        vec![plain("Level", lobby.level.as_ref().map_or("…".into(), |offer| offer.title.to_string()))];
     if let Some((addresses, code)) = &online.invitation {
         facts.push(plain("Join code", code.to_string()));
-        facts.extend(addresses.iter().take(ADDRESSES_SHOWN).map(|address| plain("Address", address.to_string())));
+        facts.extend(
+            addresses.iter().take(ADDRESSES_SHOWN).map(|address| plain("Address", address.to_string())),
+        );
     }
     let members = lobby.members.iter().enumerate().map(|(place, member)| {
         let you = if place == usize::from(online.peer.me()) { "  (you)" } else { "" };

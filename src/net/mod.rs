@@ -114,8 +114,12 @@ fn keep_records(world: &mut World) {
         let mut notices = world.resource_mut::<Notices>();
         match (saved, &record) {
             (Some(Err(error)), _) => notices.flash(format!("The replay was not saved: {error:#}")),
-            (Some(Ok((_, Some(report)))), _) => notices.flash(format!("The desync is described in {}", report.display())),
-            (Some(Ok(_)), Record { ending: Ending::Cut, .. }) => notices.tell("The replay of the match so far is saved"),
+            (Some(Ok((_, Some(report)))), _) => {
+                notices.flash(format!("The desync is described in {}", report.display()))
+            }
+            (Some(Ok(_)), Record { ending: Ending::Cut, .. }) => {
+                notices.tell("The replay of the match so far is saved")
+            }
             _ => {}
         }
         world.resource_mut::<Online>().file(record);

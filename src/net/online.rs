@@ -56,7 +56,8 @@ impl Online {
     pub fn spar(level: &Path, bots: u8, options: Options) -> Result<Self, Failure> {
         let code = JoinCode::random();
         let socket = Udp::listen((Ipv4Addr::LOCALHOST, 0).into())?;
-        let sparring = Sparring::start(socket.addresses()[0], &code, bots, || Shelf::new(Some(level.into())))?;
+        let sparring =
+            Sparring::start(socket.addresses()[0], &code, bots, || Shelf::new(Some(level.into())))?;
         let peer = Peer::host(socket, &code, 1 + bots, options);
         Ok(Self { sparring: Some(sparring), starts_when_full: true, ..Self::new(peer) })
     }
@@ -97,7 +98,11 @@ impl Online {
 
 /// The account's name.
 pub fn default_name() -> Label {
-    ["USER", "USERNAME"].into_iter().find_map(|variable| std::env::var(variable).ok()).unwrap_or("Player".into()).into()
+    ["USER", "USERNAME"]
+        .into_iter()
+        .find_map(|variable| std::env::var(variable).ok())
+        .unwrap_or("Player".into())
+        .into()
 }
 
 /// Gives the paths of the replay and, after a desync, of the report.

@@ -19,11 +19,24 @@ enum Choice {
     Leave,
 }
 
-pub fn show(commands: &mut Commands, screen: &Brush, list: &mut List, actions: &mut Actions, peer: &mut Peer, session: &mut Session) {
+pub fn show(
+    commands: &mut Commands,
+    screen: &Brush,
+    list: &mut List,
+    actions: &mut Actions,
+    peer: &mut Peer,
+    session: &mut Session,
+) {
     let Some(playing) = peer.playing() else { return };
     for ((index, name), player) in (0..).zip(playing.names()).zip(&playing.frame().players) {
         let line = format!("{name}   {}", outcome(player, playing.left_at(index)));
-        screen.outlined(Align2::LEFT_TOP, [22.0, 118.0 + 26.0 * f32::from(index)], 20.0, player_color(index.into()), &line);
+        screen.outlined(
+            Align2::LEFT_TOP,
+            [22.0, 118.0 + 26.0 * f32::from(index)],
+            20.0,
+            player_color(index.into()),
+            &line,
+        );
     }
     if playing.tick() >= playing.confirmed_tick() + PREDICTION_WINDOW {
         screen.note(Align2::CENTER_CENTER, [0.0, -60.0], YELLOW, "Waiting for the others…");
@@ -40,7 +53,9 @@ pub fn show(commands: &mut Commands, screen: &Brush, list: &mut List, actions: &
     let end = peer.is_host().then(|| Row::new("End the match", Choice::End));
     let rows = [Some(Row::new("Resume", Choice::Resume)), end, Some(Row::new("Leave", Choice::Leave))];
     let rows: Vec<_> = rows.into_iter().flatten().collect();
-    let Some((choice, _)) = list.show(screen, (Align2::CENTER_BOTTOM, [0.0, -190.0]), &rows, actions) else { return };
+    let Some((choice, _)) = list.show(screen, (Align2::CENTER_BOTTOM, [0.0, -190.0]), &rows, actions) else {
+        return;
+    };
     session.paused = false;
     match choice {
         Choice::Resume => {}

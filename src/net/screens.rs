@@ -76,7 +76,9 @@ pub fn show(
     let heading = if online.is_some() { "Lobby" } else { "Online" };
     screen.outlined(Align2::LEFT_TOP, [58.0, 36.0], 104.0, YELLOW, heading);
     match (online, &mut state.form) {
-        (Some(mut online), _) => state.lobby.show(&mut commands, &screen, &mut actions, &mut online, loading.is_some()),
+        (Some(mut online), _) => {
+            state.lobby.show(&mut commands, &screen, &mut actions, &mut online, loading.is_some())
+        }
         (None, Some(form)) => {
             if !form.show(&mut commands, &screen, &mut actions) {
                 state.form = None;
@@ -98,9 +100,15 @@ enum Choice {
 impl NetScreen {
     fn choose(&mut self, commands: &mut Commands, screen: &Brush, actions: &mut Actions) {
         let rows = [
-            Row::new("Host a match", (Choice::Host, "For two to eight. Your guests must be able to reach one UDP port.")),
+            Row::new(
+                "Host a match",
+                (Choice::Host, "For two to eight. Your guests must be able to reach one UDP port."),
+            ),
             Row::new("Join a match", (Choice::Join, "You need the host's address and join code.")),
-            Row::new("Spar with bots", (Choice::Spar, "A networked match on this machine. F3 can make the link bad.")),
+            Row::new(
+                "Spar with bots",
+                (Choice::Spar, "A networked match on this machine. F3 can make the link bad."),
+            ),
             Row::new("Back", (Choice::Back, "")),
         ];
         let picked = self.list.show(screen, MENU, &rows, actions).map(|(&(choice, _), _)| choice);

@@ -75,7 +75,8 @@ pub struct Session {
 impl Session {
     /// A run condition.
     pub fn is_running(session: Option<Res<Self>>) -> bool {
-        session.is_some_and(|session| !session.paused && !session.out_of_ticks && !session.script.is_networked())
+        session
+            .is_some_and(|session| !session.paused && !session.out_of_ticks && !session.script.is_networked())
     }
 
     /// Tells this run from every other.
@@ -156,7 +157,9 @@ pub fn skip(world: &mut World, ticks: u32) {
 
 /// Shows a tick of a networked match.
 pub fn relay(world: &mut World, tick: Tick) {
-    let show = |In(tick), mut session: ResMut<Session>, mut showing: Showing| showing.show(&mut session, tick, FrameLog::charge);
+    let show = |In(tick), mut session: ResMut<Session>, mut showing: Showing| {
+        showing.show(&mut session, tick, FrameLog::charge)
+    };
     world.run_system_cached_with(show, tick).expect("a match has a session");
 }
 

@@ -79,7 +79,9 @@ pub fn show(
         && frame.phase != Phase::Over
     {
         let keys = match session.script {
-            Script::Match { .. } => "Arrows or WASD tilt (gently with Shift)  ·  Esc for the menu  ·  F3 opens the lab",
+            Script::Match { .. } => {
+                "Arrows or WASD tilt (gently with Shift)  ·  Esc for the menu  ·  F3 opens the lab"
+            }
             _ => "Arrows or WASD tilt (gently with Shift)  ·  R retries  ·  Esc pauses  ·  F3 opens the lab",
         };
         let mut lift = 60.0;

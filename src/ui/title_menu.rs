@@ -98,7 +98,10 @@ impl TitleMenu {
                     Choice::Bots,
                     "Rivals for the bananas, and for room on the floor.",
                 )),
-                Some(Row::new("Online", (Choice::Online, "Two to eight players, each on their own machine."))),
+                Some(Row::new(
+                    "Online",
+                    (Choice::Online, "Two to eight players, each on their own machine."),
+                )),
                 Some(Row::new("Quit", (Choice::Quit, ""))),
             ]
             .into_iter()

@@ -52,7 +52,12 @@ pub fn follow_balls(
         |from, to| current.stage.cast_ray(&shown.movers, to_sim(from), to_sim(to)).map(|hit| hit.fraction);
     for (view, mut chase, mut transform) in &mut views {
         let distance = physics.camera_distance * physics.ball_radius;
-        *transform = chase.follow(&shown.frame.players[shown.first_viewed + view.player], distance, shown.seconds, first_hit);
+        *transform = chase.follow(
+            &shown.frame.players[shown.first_viewed + view.player],
+            distance,
+            shown.seconds,
+            first_hit,
+        );
     }
 }
 

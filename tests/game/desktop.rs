@@ -11,7 +11,7 @@ pub const SIZE: (u32, u32) = (1280, 720);
 /// Only a hang takes this long, even on a busy machine with no GPU.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {

@@ -84,7 +84,8 @@ impl Guest {
                 (desk.lobby, desk.me) = (Some(lobby), you);
             }
             ToGuest::Start { round, level, names, you }
-                if is_seated(you, names.len()) && desk.playing.as_ref().is_none_or(|old| old.round != round) =>
+                if is_seated(you, names.len())
+                    && desk.playing.as_ref().is_none_or(|old| old.round != round) =>
             {
                 desk.conclude(Ending::Cut);
                 let content = desk.content.as_ref().filter(|content| content.source.hash() == level);

@@ -47,7 +47,8 @@ struct Visitor {
 impl Host {
     pub fn new(desk: &mut Desk, code: &JoinCode, capacity: u8) -> Self {
         let capacity = capacity.clamp(2, MAX_PLAYERS as u8);
-        let host = Self { door: Door::new(code), capacity, seats: Vec::new(), last: None, progressed: desk.now };
+        let host =
+            Self { door: Door::new(code), capacity, seats: Vec::new(), last: None, progressed: desk.now };
         host.publish(desk);
         host
     }
@@ -165,7 +166,8 @@ impl Host {
     /// Brings the desk's lobby up to date.
     fn publish(&self, desk: &mut Desk) {
         let level = desk.content.as_ref().map(Content::offer);
-        let at_home = |name: &Label, role| Member { name: name.clone(), role, ping_ms: 0, readiness: Readiness::Ready };
+        let at_home =
+            |name: &Label, role| Member { name: name.clone(), role, ping_ms: 0, readiness: Readiness::Ready };
         let others = self.seats.iter().filter_map(|seat| match seat {
             Seat::Guest(visitor) => Some(visitor.member(level.as_ref().map(|offer| offer.hash))),
             Seat::Bot(name) => Some(at_home(name, Role::Bot)),
@@ -185,8 +187,10 @@ impl Host {
     }
 
     pub fn add_bot(&mut self, desk: &mut Desk) {
-        let is_taken = |name: &Label| desk.lobby.iter().flat_map(|lobby| &lobby.members).any(|m| m.name == *name);
-        let name = (1..=MAX_PLAYERS).map(|number| format!("Bot {number}").into()).find(|name| !is_taken(name));
+        let is_taken =
+            |name: &Label| desk.lobby.iter().flat_map(|lobby| &lobby.members).any(|m| m.name == *name);
+        let name =
+            (1..=MAX_PLAYERS).map(|number| format!("Bot {number}").into()).find(|name| !is_taken(name));
         let room = !self.is_full();
         self.seats.extend(name.filter(|_| room).map(Seat::Bot));
         self.publish(desk);
@@ -205,7 +209,9 @@ impl Host {
     }
 
     pub fn start(&mut self, desk: &mut Desk) -> Result<(), NotReady> {
-        let (Some(lobby), Some(content)) = (&desk.lobby, &desk.content) else { return Err(NotReady::NoLevel) };
+        let (Some(lobby), Some(content)) = (&desk.lobby, &desk.content) else {
+            return Err(NotReady::NoLevel);
+        };
         lobby.check()?;
         let names = lobby.members.iter().map(|member| member.name.clone()).collect();
         let mut playing = Match::new(rand_08::random(), content, names, 0, &desk.options);
@@ -227,7 +233,9 @@ impl Host {
     }
 
     pub fn links(&self) -> impl Iterator<Item = &Link> {
-        self.seats.iter().filter_map(|seat| if let Seat::Guest(visitor) = seat { Some(&visitor.link) } else { None })
+        self.seats
+            .iter()
+            .filter_map(|seat| if let Seat::Guest(visitor) = seat { Some(&visitor.link) } else { None })
     }
 }
 
@@ -251,7 +259,8 @@ impl Visitor {
     }
 
     fn compare(&mut self, playing: &Match, player: u8) -> Result<(), Desync> {
-        let Some(Span::<StateHash> { first, values }) = self.report.as_ref().map(|report| &report.hashes) else {
+        let Some(Span::<StateHash> { first, values }) = self.report.as_ref().map(|report| &report.hashes)
+        else {
             return Ok(());
         };
         for (tick, &guests_hash) in (*first..=u32::MAX).zip(values) {
@@ -279,6 +288,12 @@ impl Visitor {
             _ => playing.ledger.since(player, u32::MAX),
         };
         let inputs = (0..playing.names().len() as u8).map(lacked).collect();
-        ToGuest::Play(Relay { round, inputs, tick: playing.tick(), agreed: playing.agreed().0, end: playing.end })
+        ToGuest::Play(Relay {
+            round,
+            inputs,
+            tick: playing.tick(),
+            agreed: playing.agreed().0,
+            end: playing.end,
+        })
     }
 }

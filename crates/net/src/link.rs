@@ -48,7 +48,17 @@ impl Link {
     pub fn to_guest(address: SocketAddr, key: &Key, now: Duration) -> Self {
         let cipher = |purpose| ChaCha20Poly1305::new(&key.derive(purpose).into());
         let (outward, inward) = (cipher("tiltlab 1 host to guest"), cipher("tiltlab 1 guest to host"));
-        Self { address, outward, inward, sent: 0, newest: 0, arrived: 0, heard: now, their_time: None, ping: None }
+        Self {
+            address,
+            outward,
+            inward,
+            sent: 0,
+            newest: 0,
+            arrived: 0,
+            heard: now,
+            their_time: None,
+            ping: None,
+        }
     }
 
     pub fn to_host(address: SocketAddr, key: &Key, now: Duration) -> Self {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tiltlab_level::ContentHash;
 
 /// In characters: at four bytes each, a full lobby still fits a datagram.
-const MAX_LABEL: usize = 20;
+const MAX_LABEL: usize = 16;
 
 /// A short name that is safe to print, whoever sent it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,7 +83,9 @@ pub enum NotReady {
     Loading(Label),
     #[error("{who} does not have the level {level:?}")]
     Missing { who: Label, level: String },
-    #[error("{who} has a different version of the level {level:?}: hash {theirs:08x}, and the host's is {hosts:08x}")]
+    #[error(
+        "{who} has a different version of the level {level:?}: hash {theirs:08x}, and the host's is {hosts:08x}"
+    )]
     Differs { who: Label, level: String, theirs: u32, hosts: u32 },
 }
 

@@ -13,7 +13,10 @@ pub type Round = u64;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToHost {
     /// With the level that was offered, and how the guest stands with it.
-    Lobby { name: Label, level: Option<(ContentHash, Readiness)> },
+    Lobby {
+        name: Label,
+        level: Option<(ContentHash, Readiness)>,
+    },
     Play(Report),
     Bye,
 }

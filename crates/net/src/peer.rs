@@ -112,7 +112,12 @@ impl Desk {
 
 impl Peer {
     /// Opens a lobby for `capacity` players, this one included.
-    pub fn host(transport: impl Transport + 'static, code: &JoinCode, capacity: u8, options: Options) -> Self {
+    pub fn host(
+        transport: impl Transport + 'static,
+        code: &JoinCode,
+        capacity: u8,
+        options: Options,
+    ) -> Self {
         let mut desk = Desk::new(transport, options);
         let host = Host::new(&mut desk, code, capacity);
         Self { desk, side: Side::Host(host.into()) }

@@ -44,7 +44,12 @@ pub struct Sparring(Arc<AtomicBool>);
 
 impl Sparring {
     /// `shelf` makes each bot's.
-    pub fn start(host: SocketAddr, code: &JoinCode, bots: u8, shelf: impl Fn() -> Shelf) -> Result<Self, Failure> {
+    pub fn start(
+        host: SocketAddr,
+        code: &JoinCode,
+        bots: u8,
+        shelf: impl Fn() -> Shelf,
+    ) -> Result<Self, Failure> {
         let sparring = Self(Arc::default());
         for number in 1..=bots {
             let options = Options { name: format!("Bot {number}").into(), bot: true, ..Options::default() };

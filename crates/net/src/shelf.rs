@@ -55,7 +55,8 @@ impl Shelf {
             && let Some(offer) = peer.wanted().cloned()
         {
             let (hash, own) = (offer.hash, self.own.clone());
-            let search = move || find_level(&offer, own).map(|(path, loaded)| Content::from_loaded(&path, loaded));
+            let search =
+                move || find_level(&offer, own).map(|(path, loaded)| Content::from_loaded(&path, loaded));
             self.search = Some((hash, std::thread::spawn(search)));
         }
     }

@@ -10,6 +10,8 @@ use anyhow::Context;
 use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
+use tiltlab_level::Mode;
+use tiltlab_net::PREDICTION_WINDOW;
 use tiltlab_sim::Stage;
 use tiltlab_sim::bench::{self, Row};
 
@@ -43,14 +45,19 @@ impl Suite {
             Self::Lod => &["triangles"],
             Self::Textures => &["texture_bytes", "load"],
             Self::Frame | Self::Profiler => &["frame"],
+            Self::Rollback => &["rollback"],
         }
     }
 
-    /// The lab level made for it and the smallest floor, or every bundled level.
+    /// The lab level made for it and the smallest floor, or every bundled level, or every floor.
     fn default_levels(self) -> Vec<PathBuf> {
         let names: &[&str] = match self {
             Self::Collision | Self::Frame => {
                 return tiltlab_level::bundled().into_iter().map(|level| level.name.into()).collect();
+            }
+            Self::Rollback => {
+                let floors = tiltlab_level::bundled().into_iter().filter(|level| level.mode != Mode::Lab);
+                return floors.map(|level| level.name.into()).collect();
             }
             Self::Culling => &["backdrop", "ferries"],
             Self::Batching | Self::Textures => &["town", "ferries"],
@@ -72,6 +79,10 @@ impl Suite {
             Self::Lod => render::lod(bench),
             Self::Textures => textures::measure(bench),
             Self::Frame => render::frame(bench),
+            Self::Rollback => {
+                let stage = Arc::new(Stage::new(super::load(bench.level)?.level));
+                Ok(bench::rollback(&stage, PREDICTION_WINDOW).into_iter().map(|row| (row, None)).collect())
+            }
             Self::Profiler => render::profiler(bench),
         }
     }
@@ -108,9 +119,12 @@ pub fn run(only: Option<Suite>, named: &[PathBuf], settings: Settings, output: O
             all.extend(rows.into_iter().map(|(row, _)| row));
         }
         bar.finish_and_clear();
-        if suite == Suite::Collision {
-            print(suite, "generated", &(bench::area_scaling(), None), &hardware, output)?;
-        }
+        let scaling = match suite {
+            Suite::Collision => Some(bench::area_scaling()),
+            Suite::Rollback => Some(bench::snapshot_scaling()),
+            _ => None,
+        };
+        scaling.into_iter().try_for_each(|row| print(suite, "generated", &(row, None), &hardware, output))?;
         for metric in suite.headlines() {
             let logs: Vec<_> =
                 all.iter().filter(|row| row.metric == *metric).map(|row| row.ratio().ln()).collect();

@@ -30,7 +30,8 @@ impl Caller {
     pub fn new(hosts: Vec<SocketAddr>, code: &JoinCode, versions: Versions) -> Self {
         assert!(!hosts.is_empty(), "a guest needs an address to call");
         let [guest, host] = identities(versions);
-        let (exchange, share) = Spake2::start_a_with_rng(&Password::new(code.password()), &guest, &host, OsRng);
+        let (exchange, share) =
+            Spake2::start_a_with_rng(&Password::new(code.password()), &guest, &host, OsRng);
         Self {
             hosts,
             versions,
@@ -62,7 +63,11 @@ impl Caller {
         let Some(envelope) = envelope else { return Ok(None) };
         let Versions { protocol, physics } = self.versions;
         if envelope.protocol != protocol {
-            return Err(Failure::Version { what: "protocol", host: envelope.protocol.into(), guest: protocol.into() });
+            return Err(Failure::Version {
+                what: "protocol",
+                host: envelope.protocol.into(),
+                guest: protocol.into(),
+            });
         }
         match envelope.body() {
             Some(Answer::Cookie(cookie)) if self.knock.cookie.is_none() => {

@@ -76,7 +76,8 @@ impl Door {
 
         let random = StdRng::from_seed(self.mac(&("share", given, &knock.share)));
         let [guest, host] = identities(ours);
-        let (exchange, share) = Spake2::<Ed25519Group>::start_b_with_rng(&self.password, &guest, &host, random);
+        let (exchange, share) =
+            Spake2::<Ed25519Group>::start_b_with_rng(&self.password, &guest, &host, random);
         let key = Key(exchange.finish(&knock.share).ok()?);
         let Some(proof) = knock.proof else { return reply(Some(Answer::Share(share))) };
         if key.proof() != proof {

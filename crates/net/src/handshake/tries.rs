@@ -4,9 +4,15 @@
 //! the door. Tries are paced instead, most tightly for a single socket, so that one guesser leaves tries for the
 //! others behind its router, and one network for the rest of the world. The tables never grow.
 
-use std::hash::{BuildHasher, Hash, RandomState};
+use std::hash::{BuildHasher, Hash};
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
+
+#[cfg(not(test))]
+type Sorter = std::hash::RandomState;
+/// Which senders share a bucket must not vary between runs of a test.
+#[cfg(test)]
+type Sorter = std::hash::BuildHasherDefault<std::hash::DefaultHasher>;
 
 pub struct Tries {
     sockets: Buckets,
@@ -17,7 +23,11 @@ pub struct Tries {
 impl Tries {
     /// Joining takes two tries. At the overall rate, half of all made-up codes take 87 years.
     pub fn new() -> Self {
-        Self { sockets: Buckets::new(1024, 4), networks: Buckets::new(1024, 25), everyone: Buckets::new(1, 200) }
+        Self {
+            sockets: Buckets::new(1024, 4),
+            networks: Buckets::new(1024, 25),
+            everyone: Buckets::new(1, 200),
+        }
     }
 
     pub fn spend(&mut self, now: Duration, from: SocketAddr) -> bool {
@@ -35,13 +45,13 @@ struct Buckets {
     /// When each will be full again.
     full_at: Vec<Duration>,
     interval: Duration,
-    hasher: RandomState,
+    hasher: Sorter,
 }
 
 impl Buckets {
     fn new(count: usize, per_second: u32) -> Self {
         let interval = Duration::from_secs(1) / per_second;
-        Self { full_at: vec![Duration::ZERO; count], interval, hasher: RandomState::new() }
+        Self { full_at: vec![Duration::ZERO; count], interval, hasher: Sorter::default() }
     }
 
     fn spend(&mut self, now: Duration, sender: impl Hash) -> bool {

@@ -41,7 +41,8 @@ impl Feed {
 
     fn push(&self, player: u8, body: &Body) {
         let header = 1_u16;
-        self.queue().push((player, decode(&encode(&(header, body))).expect("this is the pinned GGRS's layout")));
+        self.queue()
+            .push((player, decode(&encode(&(header, body))).expect("this is the pinned GGRS's layout")));
     }
 
     fn queue(&self) -> MutexGuard<'_, Vec<(u8, Message)>> {

@@ -142,7 +142,8 @@ impl Match {
 
     fn confirm(&mut self) {
         let tick = self.confirmed.tick();
-        let inputs: Vec<_> = self.ledger.players().filter_map(|player| self.ledger.get(player, tick)).collect();
+        let inputs: Vec<_> =
+            self.ledger.players().filter_map(|player| self.ledger.get(player, tick)).collect();
         self.confirmed.step(&inputs);
         self.recorder.record(&inputs, &self.confirmed);
         self.hashes.push(self.confirmed.hash());

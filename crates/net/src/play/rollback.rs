@@ -70,7 +70,8 @@ impl Rollback {
         }
 
         let mut depth = 0;
-        for request in self.session.advance_frame().expect("the session is running, and has no local player") {
+        for request in self.session.advance_frame().expect("the session is running, and has no local player")
+        {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
                     self.snapshot = self.simulation.snapshot();

@@ -89,7 +89,8 @@ impl View {
             if player.outcome.is_some() {
                 player.outcome = confirmed.outcome;
                 // The bonus for the goal is part of the result.
-                player.score = if confirmed.outcome.is_some() { confirmed.score } else { before.players[index].score };
+                player.score =
+                    if confirmed.outcome.is_some() { confirmed.score } else { before.players[index].score };
             }
         }
     }

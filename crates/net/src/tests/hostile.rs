@@ -113,11 +113,28 @@ fn a_guest_survives_whatever_its_host_says() {
         let mut number = || *[0, 1, 2, 7, 8, 9, 60, 200, 1 << 31, u32::MAX].choose(&mut random).unwrap();
         let input = |number: u32| if number == 7 { Input::ABSENT } else { Input { x: number as i8, y: 0 } };
         let message = match number() {
-            0 if number() < 3 => ToGuest::Start { round: number().into(), level, names: vec![Label::default(); number() as usize % 11], you: number() as u8 },
-            1 if number() == 0 => ToGuest::Lobby { lobby: party.peer(1).lobby().unwrap().clone(), you: number() as u8, last: None },
+            0 if number() < 3 => ToGuest::Start {
+                round: number().into(),
+                level,
+                names: vec![Label::default(); number() as usize % 11],
+                you: number() as u8,
+            },
+            1 if number() == 0 => ToGuest::Lobby {
+                lobby: party.peer(1).lobby().unwrap().clone(),
+                you: number() as u8,
+                last: None,
+            },
             _ => {
-                let inputs = (0..number() % 11).map(|_| Span { first: number(), values: vec![input(number()); 40] }).collect();
-                ToGuest::Play(Relay { round, inputs, tick: number(), agreed: number(), end: Some(number().max(900)) })
+                let inputs = (0..number() % 11)
+                    .map(|_| Span { first: number(), values: vec![input(number()); 40] })
+                    .collect();
+                ToGuest::Play(Relay {
+                    round,
+                    inputs,
+                    tick: number(),
+                    agreed: number(),
+                    end: Some(number().max(900)),
+                })
             }
         };
         party.inject(address(HOST), address(2), &host.seal(Duration::from_millis(number().into()), &message));
@@ -171,7 +188,13 @@ fn guessing_is_slowed_and_the_right_code_still_gets_in() {
     (0..3).for_each(|_| _ = party.invite("WRONG"));
     party.run(SECOND);
     let sent = party.tap();
-    let proofs: Vec<_> = (2..5).map(|port| sent.iter().rfind(|sent| sent.from == address(port)).unwrap()).collect();
+    let proofs: Vec<_> = (2..5)
+        .map(|port| {
+            sent.iter()
+                .rfind(|sent| sent.from == address(port) && sent.bytes.starts_with(b"tiltlab?"))
+                .unwrap()
+        })
+        .collect();
     party.invite(CODE);
     for _ in 0..10 * SECOND {
         proofs.iter().cycle().take(30).for_each(|proof| party.inject(proof.from, proof.to, &proof.bytes));
@@ -189,12 +212,14 @@ fn pinned_datagram() {
     let hashes = Span { first: 290, values: vec![StateHash(0x0123_4567_89ab_cdef)] };
     let lobby = ToHost::Lobby { name: "Åsa".into(), level: Some((ContentHash([7; 32]), Readiness::Ready)) };
     let mut all = blake3::Hasher::new();
-    for message in [lobby, ToHost::Play(Report { round: 1 << 40, inputs, have: vec![1, 70_000], hashes }), ToHost::Bye] {
+    for message in
+        [lobby, ToHost::Play(Report { round: 1 << 40, inputs, have: vec![1, 70_000], hashes }), ToHost::Bye]
+    {
         all.update(&link.seal(Duration::from_secs(3), &message));
     }
     assert_eq!(
         (PROTOCOL_VERSION, &all.finalize().to_hex()[..16]),
-        (1, ""),
+        (1, "d7aea235e884be88"),
         "If you changed the wire on purpose, raise PROTOCOL_VERSION and copy the new values in."
     );
 }

@@ -25,7 +25,12 @@ fn a_code_can_be_typed_in_any_way_and_never_crosses_the_wire() {
     party.run(SECOND);
     assert_eq!(members(&mut party), 4);
     for secret in [&b"H4TD"[..], b"9RWB", b"Guest", b"test.ron"] {
-        assert!(!party.tap_so_far().iter().any(|sent| sent.bytes.windows(secret.len()).any(|part| part == secret)));
+        assert!(
+            !party
+                .tap_so_far()
+                .iter()
+                .any(|sent| sent.bytes.windows(secret.len()).any(|part| part == secret))
+        );
     }
     let password = |typed: &str| typed.parse::<JoinCode>().map(|code| code.password());
     assert_eq!((password("oil"), password("--")), (password("011"), Err(BadCode)));
@@ -41,11 +46,21 @@ fn each_refusal_has_its_own_message() {
 
     let ours = Versions::OURS;
     for (versions, wanted) in [
-        (Versions { protocol: 0, ..ours }, format!("protocol version {PROTOCOL_VERSION} and you have version 0: you need")),
-        (Versions { physics: 99, ..ours }, format!("physics version {} and you have version 99: the host needs", ours.physics)),
+        (
+            Versions { protocol: 0, ..ours },
+            format!("protocol version {PROTOCOL_VERSION} and you have version 0: you need"),
+        ),
+        (
+            Versions { physics: 99, ..ours },
+            format!("physics version {} and you have version 99: the host needs", ours.physics),
+        ),
     ] {
-        party.invite(CODE).side = Side::Guest(Guest::new(vec![address(HOST)], &CODE.parse().unwrap(), versions).into());
-        assert_eq!(party.failure_of(party.players.len() - 1).to_string(), format!("the host has {wanted} to update tiltlab"));
+        party.invite(CODE).side =
+            Side::Guest(Guest::new(vec![address(HOST)], &CODE.parse().unwrap(), versions).into());
+        assert_eq!(
+            party.failure_of(party.players.len() - 1).to_string(),
+            format!("the host has {wanted} to update tiltlab")
+        );
     }
 
     party.invite(CODE);
@@ -65,8 +80,9 @@ fn each_refusal_has_its_own_message() {
 
 #[test]
 fn the_lobby_shows_names_and_pings_and_frees_the_seats_of_those_who_go() {
-    let mut party = Party::gathered(arena(), 4, Conditions { latency: ROUGH.latency, ..Conditions::default() }, 1);
-    party.peer(3).options().name = "\u{1b}[2JA name that goes on for far too long".into();
+    let mut party =
+        Party::gathered(arena(), 4, Conditions { latency: ROUGH.latency, ..Conditions::default() }, 1);
+    party.peer(3).options().name = "\u{1b}[2JA name that gon for far too long".into();
     party.run(2 * SECOND);
     let lobby = party.peer(1).lobby().unwrap().clone();
     let names: Vec<_> = lobby.members.iter().map(|member| member.name.to_string()).collect();
@@ -94,7 +110,9 @@ fn a_match_does_not_start_on_different_levels() {
     let refusal = party.host().start().unwrap_err();
     assert_eq!(
         refusal.to_string(),
-        format!("Guest 1 has a different version of the level \"test.ron\": hash {theirs}, and the host's is {hosts}")
+        format!(
+            "Guest 1 has a different version of the level \"test.ron\": hash {theirs}, and the host's is {hosts}"
+        )
     );
     assert_eq!(party.peer(1).lobby().unwrap().check(), Err(refusal));
 
@@ -109,7 +127,8 @@ fn a_guest_looks_for_a_level_only_where_it_should() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("own.ron");
     std::fs::write(&path, "Level(version: 1, elements: [Start(), Floor(size: (9, 9))])").unwrap();
-    let hash_of = |level: &std::path::Path| tiltlab_level::load(level, &Default::default()).unwrap().source.hash();
+    let hash_of =
+        |level: &std::path::Path| tiltlab_level::load(level, &Default::default()).unwrap().source.hash();
     let found = |name: &str, hash, own| {
         let offer = Offer { name: name.into(), title: Label::default(), hash };
         find_level(&offer, own).map(|(_, loaded)| loaded.source.hash())
@@ -124,15 +143,27 @@ fn a_guest_looks_for_a_level_only_where_it_should() {
 #[test]
 fn the_largest_messages_fit_a_datagram() {
     let name = Label::from("🐒".repeat(99));
-    let member = Member { name: name.clone(), role: Role::Guest, ping_ms: u16::MAX, readiness: Readiness::Differs([0; 4]) };
+    let member = Member {
+        name: name.clone(),
+        role: Role::Guest,
+        ping_ms: u16::MAX,
+        readiness: Readiness::Differs([0; 4]),
+    };
     let level = Some(Offer { name: "x".repeat(255), title: name.clone(), hash: ContentHash([0; 32]) });
     let hash = StateHash(u64::MAX);
-    let desync = Desync { tick: u32::MAX, agreed: Some(u32::MAX), guest: name, guests_hash: hash, hosts_hash: hash };
+    let desync =
+        Desync { tick: u32::MAX, agreed: Some(u32::MAX), guest: name, guests_hash: hash, hosts_hash: hash };
     let lobby = Lobby { level, members: vec![member; 8], capacity: 8 };
     let inputs = vec![Span { first: u32::MAX, values: vec![Input::default(); 64] }; 8];
     for message in [
         ToGuest::Lobby { lobby, you: 1, last: Some((u64::MAX, Ending::Desync(desync))) },
-        ToGuest::Play(Relay { round: u64::MAX, inputs, tick: u32::MAX, agreed: u32::MAX, end: Some(u32::MAX) }),
+        ToGuest::Play(Relay {
+            round: u64::MAX,
+            inputs,
+            tick: u32::MAX,
+            agreed: u32::MAX,
+            end: Some(u32::MAX),
+        }),
     ] {
         // The number, the timing and the tag.
         let size = encode(&message).len() + 8 + 11 + 16;

@@ -17,8 +17,10 @@ fn long_match(players: u8, ticks: u32, hold: u32) {
     let (after, updates) = (party.peer(1).diagnostics(), u64::from(party.updates - started));
     assert_eq!(after.sent.datagrams - before.sent.datagrams, updates);
     let per_second = |bytes| bytes * u64::from(SECOND) / updates;
-    let (sent, received) =
-        (per_second(after.sent.bytes - before.sent.bytes), per_second(after.received.bytes - before.received.bytes));
+    let (sent, received) = (
+        per_second(after.sent.bytes - before.sent.bytes),
+        per_second(after.received.bytes - before.received.bytes),
+    );
     assert!(sent < 40_000 && received < 40_000, "{sent} and {received} bytes a second");
     assert!((150..280).contains(&after.ping.as_millis()) && (0.02..0.22).contains(&after.loss), "{after:?}");
 
@@ -29,7 +31,9 @@ fn long_match(players: u8, ticks: u32, hold: u32) {
         assert!(stalls * 50 < updates && rollbacks > ticks / 100, "{:?}", record.diagnostics);
     }
     let stalls = records.iter().map(|record| record.diagnostics.stalls).max().unwrap();
-    println!("{players} peers: at most {stalls} stalls in {ticks} ticks; a guest sends {sent} B/s, gets {received}");
+    println!(
+        "{players} peers: at most {stalls} stalls in {ticks} ticks; a guest sends {sent} B/s, gets {received}"
+    );
 }
 
 const TEN_MINUTES: u32 = 600 * SECOND;
@@ -41,17 +45,13 @@ fn two_peers_agree_after_ten_rough_minutes() {
 
 #[test]
 fn four_peers_agree_after_ten_rough_minutes() {
-    long_match(4, TEN_MINUTES, 30);
+    long_match(4, TEN_MINUTES, 10);
 }
 
 #[test]
 fn eight_peers_agree_after_ten_rough_minutes() {
-    long_match(8, TEN_MINUTES, 120);
-}
-
-#[test]
-fn eight_peers_agree_when_every_stick_moves_on_every_tick() {
-    long_match(8, 20 * SECOND, 1);
+    // Every stick moves on every tick, so every guess is wrong.
+    long_match(8, TEN_MINUTES, 1);
 }
 
 #[test]
@@ -60,7 +60,8 @@ fn the_others_agree_on_the_tick_at_which_a_guest_went() {
     for offset in (0..TICKS).step_by(7).chain(READY_TICKS + 40..READY_TICKS + 72).chain([TICKS - 1, TICKS]) {
         let mut party = Party::playing(4, ROUGH, TICKS, offset.into());
         for (guest, (loss, latency)) in (1..).zip([(0.0, 20), (0.35, 200), (0.15, 120)]) {
-            party.peer(guest).options().conditions = Conditions { loss, latency: Duration::from_millis(latency), ..ROUGH };
+            party.peer(guest).options().conditions =
+                Conditions { loss, latency: Duration::from_millis(latency), ..ROUGH };
         }
         party.run(offset);
         let goer = 1 + offset as usize % 3;
@@ -74,7 +75,10 @@ fn the_others_agree_on_the_tick_at_which_a_guest_went() {
         let Record { left, frame, .. } = &records[0];
         assert!(left.iter().enumerate().all(|(player, tick)| tick.is_none() || player == goer), "{left:?}");
         if offset < TICKS - 1 {
-            assert!(left[goer].is_some_and(|tick| tick <= offset + 2 && tick + 40 > offset), "{left:?} at {offset}");
+            assert!(
+                left[goer].is_some_and(|tick| tick <= offset + 2 && tick + 40 > offset),
+                "{left:?} at {offset}"
+            );
             assert_eq!(frame.players[goer].outcome.unwrap().0, Outcome::Timeout);
         }
     }
@@ -104,7 +108,9 @@ fn a_stall_longer_than_the_window_loses_nothing() {
         party.run(length);
         party.players[staller].frozen = false;
         party.run(5 * SECOND);
-        let stalls = |party: &mut Party| [0, 1, 2].map(|index| party.peer(index).playing().unwrap().diagnostics().stalls);
+        let stalls = |party: &mut Party| {
+            [0, 1, 2].map(|index| party.peer(index).playing().unwrap().diagnostics().stalls)
+        };
         let recovered = stalls(&mut party);
         assert!(recovered.iter().any(|&stalls| stalls > 0));
         party.run(10 * SECOND);
@@ -138,7 +144,8 @@ fn settings_can_differ_and_change_in_a_match() {
     let indexes = [IndexKind::Octree, IndexKind::Grid, IndexKind::Bvh, IndexKind::Brute];
     for turn in 0..40 {
         let options = party.peer(turn % 3).options();
-        options.method = Method { index: indexes[turn % 4], kernel: [Kernel::Vector, Kernel::Scalar][turn / 4 % 2] };
+        options.method =
+            Method { index: indexes[turn % 4], kernel: [Kernel::Vector, Kernel::Scalar][turn / 4 % 2] };
         options.input_delay = turn as u32 * 7 % (MAX_INPUT_DELAY + 3);
         party.run(20);
     }
@@ -172,7 +179,8 @@ fn a_planted_desync_stops_everyone_within_a_second() {
         assert!(records.iter().all(|record| record.ending == records[0].ending));
 
         let folder = tempfile::tempdir().unwrap();
-        let report = records[faulty].save_desync_report(&folder.path().join("match.replay")).unwrap().unwrap();
+        let report =
+            records[faulty].save_desync_report(&folder.path().join("match.replay")).unwrap().unwrap();
         let report = std::fs::read_to_string(report).unwrap();
         assert!(report.starts_with(&format!("desync at tick {planted}:")));
         assert!(report.contains(&format!("\n{planted} {}\n", records[faulty].hashes[planted as usize])));
@@ -214,7 +222,8 @@ fn after_a_match_everyone_is_back_in_the_lobby_for_another() {
         let records = party.finish(20 * SECOND);
         party.assert_agreement(&records, records[0].replay.ticks());
         party.assert_verifies(&records[1]);
-        let goals = records[1].frame.players.iter().filter(|one| matches!(one.outcome, Some((Outcome::Goal, _))));
+        let goals =
+            records[1].frame.players.iter().filter(|one| matches!(one.outcome, Some((Outcome::Goal, _))));
         assert_eq!(goals.count(), if cut_short { 0 } else { 3 });
     }
 }
@@ -237,7 +246,7 @@ fn pinned_match() {
     let records = party.finish(12 * SECOND);
     assert_eq!(
         party.assert_agreement(&records, 10 * SECOND).to_string(),
-        "",
+        "45bd437658ecf768",
         "If this machine alone differs, something is not deterministic. If you changed the physics or the timing of \
          the protocol on purpose, copy the new hash in, and run scripts/test-arm64."
     );

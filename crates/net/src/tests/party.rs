@@ -28,7 +28,8 @@ const ARENA: &str = "Start(), Floor(size: (14, 14)), Bumper(at: (2, 0, -3)), Ban
     Banana(at: (0, 0, -4)), Banana(at: (3, 0, 3)), Box(at: (0, 0, -7), size: (14, 2, 1)),
     Box(at: (7, 0, 0), size: (1, 2, 14)), Box(at: (-7, 0, 0), size: (1, 2, 14))";
 /// Full forward reaches the goal.
-pub const SPRINT: &str = "Start(), Floor(size: (40, 40)), Banana(at: (0, 0, -2)), Goal(at: (0, 0, -14), radius: 9)";
+pub const SPRINT: &str =
+    "Start(), Floor(size: (40, 40)), Banana(at: (0, 0, -2)), Goal(at: (0, 0, -14), radius: 9)";
 
 pub fn level(elements: &str) -> Content {
     let source = Source::from_ron(&format!("Level(version: 1, time: None, elements: [{elements}])"));
@@ -63,7 +64,8 @@ pub struct Port(SocketAddr, Arc<Mutex<Network>>);
 
 impl Transport for Port {
     fn send(&mut self, to: SocketAddr, bytes: &[u8]) {
-        let (datagram, mut network) = (Datagram { from: self.0, to, bytes: bytes.into() }, self.1.lock().unwrap());
+        let (datagram, mut network) =
+            (Datagram { from: self.0, to, bytes: bytes.into() }, self.1.lock().unwrap());
         network.tap.iter_mut().for_each(|tap| tap.push(datagram.clone()));
         network.mailboxes.entry(to).or_default().push_back(datagram);
     }
@@ -103,7 +105,8 @@ pub struct Party {
 
 impl Party {
     pub fn hosting(content: Content, capacity: u8, seed: u64) -> Self {
-        let mut party = Self { network: Arc::default(), players: Vec::new(), content, updates: 0, hold: 10, seed };
+        let mut party =
+            Self { network: Arc::default(), players: Vec::new(), content, updates: 0, hold: 10, seed };
         let options = Options { name: "Host".into(), ..Options::default() };
         let mut host = Peer::host(party.port(HOST), &CODE.parse().unwrap(), capacity, options);
         host.choose_level(party.content.clone());
@@ -117,7 +120,9 @@ impl Party {
         for count in 2..=players {
             party.invite(CODE).options().conditions = conditions;
             // One at a time, so that their order is known.
-            party.until(10 * SECOND, |party| party.host().lobby().unwrap().members.len() == usize::from(count));
+            party.until(10 * SECOND, |party| {
+                party.host().lobby().unwrap().members.len() == usize::from(count)
+            });
         }
         party.until_ready();
         party
@@ -150,7 +155,15 @@ impl Party {
     fn seat(&mut self, peer: Peer) -> &mut Peer {
         let random = StdRng::seed_from_u64(self.seed * 100 + self.players.len() as u64);
         let copy = Some(self.content.clone());
-        self.players.push(Player { peer, frozen: false, copy, stick: None, tremble: false, held: Input::default(), random });
+        self.players.push(Player {
+            peer,
+            frozen: false,
+            copy,
+            stick: None,
+            tremble: false,
+            held: Input::default(),
+            random,
+        });
         &mut self.players.last_mut().unwrap().peer
     }
 
@@ -174,14 +187,19 @@ impl Party {
                 player.held = Input { x: player.random.r#gen(), y: player.random.r#gen() };
             }
             let stick = player.stick.unwrap_or(player.held);
-            player.peer.update(now, Input { x: stick.x ^ i8::from(player.tremble && self.updates % 2 == 0), ..stick });
+            player.peer.update(
+                now,
+                Input { x: stick.x ^ i8::from(player.tremble && self.updates % 2 == 0), ..stick },
+            );
             if let Some(offer) = player.peer.wanted() {
                 player.peer.provide(offer.hash, player.copy.clone());
             }
             // What the player sees must rest on the same past as the results do.
             if let Some(playing) = player.peer.playing() {
                 let (tick, hash) = playing.settled();
-                assert!(playing.hash_at(tick).is_none_or(|confirmed| confirmed == hash) || self.seed == FAULTY);
+                assert!(
+                    playing.hash_at(tick).is_none_or(|confirmed| confirmed == hash) || self.seed == FAULTY
+                );
             }
         }
     }
@@ -193,7 +211,12 @@ impl Party {
     /// Gives the number of updates that it took.
     #[track_caller]
     pub fn until(&mut self, most: u32, mut done: impl FnMut(&mut Self) -> bool) -> u32 {
-        let taken = (0..=most).find(|_| done(self) || { self.update(); false });
+        let taken = (0..=most).find(|_| {
+            done(self) || {
+                self.update();
+                false
+            }
+        });
         taken.expect("it should have happened by now")
     }
 
@@ -231,7 +254,10 @@ impl Party {
 
     #[track_caller]
     pub fn assert_verifies(&self, record: &Record) {
-        assert_eq!(record.replay.verify(self.content.stage.clone(), Method::default()), Ok(record.replay.hash()));
+        assert_eq!(
+            record.replay.verify(self.content.stage.clone(), Method::default()),
+            Ok(record.replay.hash())
+        );
     }
 
     pub fn tap(&self) -> Vec<Datagram> {
@@ -243,7 +269,11 @@ impl Party {
     }
 
     pub fn inject(&self, from: SocketAddr, to: SocketAddr, bytes: &[u8]) {
-        self.network.lock().unwrap().mailboxes.entry(to).or_default().push_back(Datagram { from, to, bytes: bytes.into() });
+        self.network.lock().unwrap().mailboxes.entry(to).or_default().push_back(Datagram {
+            from,
+            to,
+            bytes: bytes.into(),
+        });
     }
 }
 

@@ -33,7 +33,8 @@ fn events_show_once_and_results_only_when_confirmed() {
     let (shown, truth) = watch(party, 8 * SECOND);
 
     let events = |frames: &mut dyn Iterator<Item = &Frame>| {
-        let mut events: Vec<_> = frames.flat_map(|frame| &frame.events).map(|event| format!("{event:?}")).collect();
+        let mut events: Vec<_> =
+            frames.flat_map(|frame| &frame.events).map(|event| format!("{event:?}")).collect();
         events.sort();
         events
     };
@@ -45,15 +46,28 @@ fn events_show_once_and_results_only_when_confirmed() {
     for (frame, confirmed) in &shown {
         let known = &truth[*confirmed as usize];
         assert!(frame.phase != Phase::Over || known.phase == Phase::Over);
-        assert!(frame.players.iter().zip(&known.players).all(|(shown, known)| shown.outcome.is_none() || shown.outcome == known.outcome));
-        waited += u32::from(frame.players[1].outcome.is_none() && truth[frame.tick as usize].players[1].outcome.is_some());
+        assert!(
+            frame
+                .players
+                .iter()
+                .zip(&known.players)
+                .all(|(shown, known)| shown.outcome.is_none() || shown.outcome == known.outcome)
+        );
+        waited += u32::from(
+            frame.players[1].outcome.is_none() && truth[frame.tick as usize].players[1].outcome.is_some(),
+        );
     }
     assert!(waited > 5);
 }
 
 #[test]
 fn a_correction_is_eased_in_and_then_gone() {
-    let mut party = Party::gathered(level("Start(), Floor(size: (900, 900))"), 2, Conditions { latency: 4 * ROUGH.latency, ..Conditions::default() }, 1);
+    let mut party = Party::gathered(
+        level("Start(), Floor(size: (900, 900))"),
+        2,
+        Conditions { latency: 4 * ROUGH.latency, ..Conditions::default() },
+        1,
+    );
     party.hold = 60;
     party.players[1].stick = Some(Input::default());
     let (shown, truth) = watch(party, 20 * SECOND);

@@ -12,7 +12,10 @@ fn addresses_are_read_with_or_without_a_port() {
     let read = |typed| resolve(typed).map(|found| found[0].to_string());
     assert_eq!(read(" 127.0.0.1 "), Ok(format!("127.0.0.1:{DEFAULT_PORT}")));
     assert_eq!([read("::1"), read("[::1]")], [(); 2].map(|()| Ok(format!("[::1]:{DEFAULT_PORT}"))));
-    assert_eq!([read("[::1]:9"), read("[::ffff:127.0.0.1]:9")], [Ok("[::1]:9".into()), Ok("127.0.0.1:9".into())]);
+    assert_eq!(
+        [read("[::1]:9"), read("[::ffff:127.0.0.1]:9")],
+        [Ok("[::1]:9".into()), Ok("127.0.0.1:9".into())]
+    );
     assert!(read("127.0.0.1:port").unwrap_err().to_string().contains("\"127.0.0.1:port\""));
 }
 
@@ -34,7 +37,8 @@ fn a_guest_joins_over_either_ip_by_whichever_address_answers() {
     for socket in sockets {
         let code = JoinCode::random();
         let mut host = Peer::host(socket, &code, 2, Options::default());
-        let mut guest = Peer::join(Udp::toward(&addresses).unwrap(), addresses.clone(), &code, Options::default());
+        let mut guest =
+            Peer::join(Udp::toward(&addresses).unwrap(), addresses.clone(), &code, Options::default());
         let mut metronome = Metronome::default();
         while guest.lobby().is_none() && !guest.is_gone() {
             let now = metronome.wait();

@@ -56,7 +56,8 @@ impl Udp {
             [Ipv4Addr::UNSPECIFIED.into(), Ipv6Addr::UNSPECIFIED.into()]
         };
         let wanted = local.into_iter().filter(|ip| hosts.iter().any(|host| host.is_ipv4() == ip.is_ipv4()));
-        let (opened, failed): (Vec<_>, Vec<_>) = wanted.map(|ip| open((ip, 0).into())).partition(Result::is_ok);
+        let (opened, failed): (Vec<_>, Vec<_>) =
+            wanted.map(|ip| open((ip, 0).into())).partition(Result::is_ok);
         let sockets = if opened.is_empty() { failed } else { opened };
         sockets.into_iter().collect::<Result<_, _>>().map(Self)
     }

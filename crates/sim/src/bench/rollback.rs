@@ -29,7 +29,8 @@ pub fn rollback(stage: &Arc<Stage>, window: u32) -> Vec<Row> {
     let window = window as usize;
     let [ours, a, b, c, d] = contenders(&run, &meshes);
     let [_, e, f, g, h] = contenders(&run, &meshes);
-    let sides = [(ours, window), (a, 1), (b, 1), (c, 1), (d, 1), (e, window), (f, window), (g, window), (h, window)];
+    let sides =
+        [(ours, window), (a, 1), (b, 1), (c, 1), (d, 1), (e, window), (f, window), (g, window), (h, window)];
     let mut rivals = sides.map(|(simulation, period)| rival(simulation, &run.measured, window, period));
     let seconds = race(5, Duration::from_secs(1), rivals.each_mut().map(|rival| rival as _));
 
@@ -44,7 +45,12 @@ pub fn rollback(stage: &Arc<Stage>, window: u32) -> Vec<Row> {
 }
 
 /// For each window: a restore, and its ticks, with a snapshot every `period` of them.
-fn rival(mut simulation: Simulation, ticks: &[Tick], window: usize, period: usize) -> impl FnMut() -> Vec<Duration> {
+fn rival(
+    mut simulation: Simulation,
+    ticks: &[Tick],
+    window: usize,
+    period: usize,
+) -> impl FnMut() -> Vec<Duration> {
     let start = simulation.snapshot();
     let mut ring = vec![start.clone(); window / period];
     move || {
@@ -79,5 +85,5 @@ pub fn snapshot_scaling() -> Row {
     let time = |simulation: &Simulation| (0..SNAPSHOTS).map(|_| lap(|| simulation.snapshot())).collect();
     let seconds = race(3, Duration::from_millis(200), [&mut || time(&small), &mut || time(&large)]);
     let each = seconds.map(|seconds| seconds * 1e6 / SNAPSHOTS as f64);
-    Row::new("snapshot_at_100x_triangles", "µs", "ours, a hundredth of the triangles", each)
+    Row::new("snapshot_at_100x_area", "µs", "ours, a hundredth of the area", each)
 }

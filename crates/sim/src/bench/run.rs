@@ -39,7 +39,9 @@ impl Run {
         let mut bots: Vec<_> = (0..players).map(|player| Bot::new(level, player, 0)).collect();
         let is_out = |player: &Player| player.outcome.is_some_and(|(outcome, _)| outcome != Outcome::Fall);
         let mut ticks = Vec::new();
-        while ticks.len() <= lead_in || (ticks.len() < lead_in + length && !simulation.state.players.iter().any(is_out)) {
+        while ticks.len() <= lead_in
+            || (ticks.len() < lead_in + length && !simulation.state.players.iter().any(is_out))
+        {
             let inputs: Vec<_> = bots.iter_mut().map(|bot| bot.input(&simulation)).collect();
             let players = simulation.state.players.clone();
             simulation.step(&inputs);
