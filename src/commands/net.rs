@@ -44,7 +44,7 @@ pub fn spar(
     output: Output,
 ) -> anyhow::Result<()> {
     peer.check_display()?;
-    lead(Online::spar(&level, bots, peer.options(assignments))?, level, &peer, assignments, output)
+    lead(Online::spar(bots, peer.options(assignments))?, level, &peer, assignments, output)
 }
 
 fn lead(
@@ -57,7 +57,7 @@ fn lead(
     if !peer.headless {
         return in_window(online, level, peer, assignments, output);
     }
-    online.peer.choose_level(Content::from_loaded(&level, super::load(&level)?));
+    online.choose_level(Content::from_loaded(&level, super::load(&level)?));
     let mut told = None;
     let record = play(&mut online, |host| {
         let Some(lobby) = host.lobby() else { return Ok(()) };
@@ -123,6 +123,10 @@ impl PeerArgs {
         Options { name, input_delay, method, bot, ticks, ..Options::default() }
     }
 
+    fn is_short(&self, record: &Record) -> bool {
+        self.ticks.is_some_and(|wanted| record.replay.ticks() < wanted)
+    }
+
     fn check_display(&self) -> anyhow::Result<()> {
         ensure!(
             self.headless || super::play::has_display(),
@@ -146,7 +150,11 @@ fn in_window(
         net::enter(world, online);
         loading::start(world, level, Script::BACKDROP);
     })?;
-    records.try_iter().try_for_each(|record| report(&record, None, output))
+    records.try_iter().try_for_each(|record| match &record.ending {
+        Ending::Desync(desync) => bail!("{desync}"),
+        _ if peer.is_short(&record) => bail!("the match ended at tick {}", record.replay.ticks()),
+        _ => report(&record, None, output),
+    })
 }
 
 fn tick(online: &mut Online) {
@@ -159,13 +167,18 @@ fn play(
     online: &mut Online,
     mut tend: impl FnMut(&mut Peer) -> anyhow::Result<()>,
 ) -> anyhow::Result<Record> {
+    // Ctrl-C says goodbye, so that the others need not wait, and keeps the replay.
+    let (interrupt, interrupted) = mpsc::channel();
+    ctrlc::set_handler(move || _ = interrupt.send(()))?;
     let mut started = false;
     loop {
         tick(online);
+        interrupted.try_iter().for_each(|()| online.peer.leave());
         if let Some(record) = online.peer.take_record() {
             return Ok(record);
         }
         online.peer.failure().cloned().map_or(Ok(()), Err)?;
+        ensure!(!online.peer.is_gone(), "interrupted");
         if online.peer.playing().is_none() {
             tend(&mut online.peer)?;
         } else if !std::mem::replace(&mut started, true) {
@@ -187,7 +200,8 @@ fn conclude(peer: &Peer, record: &Record, args: &PeerArgs, output: Output) -> an
     match (&record.ending, peer.failure()) {
         (Ending::Desync(desync), _) => bail!("{desync}{kept}"),
         (Ending::Cut, Some(failure)) => bail!("{failure} after tick {ticks}{kept}"),
-        (Ending::Complete, _) if args.ticks.is_none_or(|wanted| wanted == ticks) => {
+        (Ending::Cut, None) if peer.is_gone() => bail!("interrupted after tick {ticks}{kept}"),
+        (Ending::Complete, _) if !args.is_short(record) => {
             report(record, saved.as_ref().map(|(replay, _)| &**replay), output)
         }
         _ => bail!("the host ended the match at tick {ticks}{kept}"),

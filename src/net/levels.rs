@@ -18,7 +18,7 @@ fn content(current: &CurrentLevel) -> Content {
 pub fn offer(mut online: ResMut<Online>, current: Option<Res<CurrentLevel>>, loading: Option<Res<Loading>>) {
     let Some(current) = current.filter(|_| loading.is_none() && online.peer.is_host()) else { return };
     if online.peer.content().is_none_or(|offered| offered.source != *current.source) {
-        online.peer.choose_level(content(&current));
+        online.choose_level(content(&current));
     }
 }
 

@@ -34,8 +34,11 @@ impl Plugin for NetPhysicsPlugin {
             .add_systems(
                 Update,
                 (
-                    (levels::offer, levels::fetch).run_if(online()).in_set(FrameSystems::Load),
-                    (run_due_updates, follow_peer).chain().run_if(online()).in_set(FrameSystems::Logic),
+                    levels::fetch.run_if(online()).in_set(FrameSystems::Load),
+                    (levels::offer, run_due_updates, follow_peer)
+                        .chain()
+                        .run_if(online())
+                        .in_set(FrameSystems::Logic),
                 ),
             )
             .add_systems(Last, hang_up.run_if(online().and_then(on_message::<AppExit>)).after(ExitSystems));

@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 use std::time::SystemTime;
 
 use bevy::prelude::*;
-use tiltlab_net::{Failure, JoinCode, Label, Metronome, Options, Peer, Record, Shelf, Sparring, Udp};
+use tiltlab_net::{Content, Failure, JoinCode, Label, Metronome, Options, Peer, Record, Sparring, Udp};
 use tiltlab_sim::Input;
 
 use super::panel::History;
@@ -53,11 +53,10 @@ impl Online {
     }
 
     /// Hosts on loopback, for bots that join from this process as peers of their own.
-    pub fn spar(level: &Path, bots: u8, options: Options) -> Result<Self, Failure> {
+    pub fn spar(bots: u8, options: Options) -> Result<Self, Failure> {
         let code = JoinCode::random();
         let socket = Udp::listen((Ipv4Addr::LOCALHOST, 0).into())?;
-        let sparring =
-            Sparring::start(socket.addresses()[0], &code, bots, || Shelf::new(Some(level.into())))?;
+        let sparring = Sparring::start(socket.addresses()[0], &code, bots)?;
         let peer = Peer::host(socket, &code, 1 + bots, options);
         Ok(Self { sparring: Some(sparring), starts_when_full: true, ..Self::new(peer) })
     }
@@ -76,6 +75,11 @@ impl Online {
             history: default(),
             sparring: None,
         }
+    }
+
+    pub fn choose_level(&mut self, content: Content) {
+        self.sparring.iter().for_each(|bots| bots.lend(&content));
+        self.peer.choose_level(content);
     }
 
     pub(super) fn is_sparring(&self) -> bool {

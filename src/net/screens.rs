@@ -125,8 +125,10 @@ impl NetScreen {
 
 /// Starts a match against bots on the current level.
 pub fn spar(world: &mut World) {
-    let Some(current) = world.get_resource::<CurrentLevel>() else { return };
-    match Online::spar(&current.path, SPARRING_BOTS, Options { name: default_name(), ..default() }) {
+    if !world.contains_resource::<CurrentLevel>() {
+        return;
+    }
+    match Online::spar(SPARRING_BOTS, Options { name: default_name(), ..default() }) {
         Ok(online) => {
             session::start(world, Script::BACKDROP);
             super::enter(world, online);

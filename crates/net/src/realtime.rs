@@ -1,13 +1,12 @@
 //! Peers on the real clock, without the game.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use tiltlab_sim::{Input, TICK_HZ};
 
-use crate::{Failure, JoinCode, Options, Peer, Shelf, Udp};
+use crate::{Content, Failure, JoinCode, Options, Peer, Udp};
 
 /// A longer hold-up is not made up for.
 const MOST_BEHIND: Duration = Duration::from_millis(250);
@@ -40,36 +39,42 @@ impl Metronome {
 }
 
 /// Bots that join a host as guests, each with its own socket, thread and simulation. They leave when it is dropped.
-pub struct Sparring(Arc<AtomicBool>);
+#[derive(Default)]
+pub struct Sparring {
+    /// They share the host's stage, so that a large one is built only once.
+    level: Arc<Mutex<Option<Content>>>,
+}
 
 impl Sparring {
-    /// `shelf` makes each bot's.
-    pub fn start(
-        host: SocketAddr,
-        code: &JoinCode,
-        bots: u8,
-        shelf: impl Fn() -> Shelf,
-    ) -> Result<Self, Failure> {
-        let sparring = Self(Arc::default());
+    pub fn start(host: SocketAddr, code: &JoinCode, bots: u8) -> Result<Self, Failure> {
+        let sparring = Self::default();
         for number in 1..=bots {
             let options = Options { name: format!("Bot {number}").into(), bot: true, ..Options::default() };
-            let mut peer = Peer::join(Udp::toward(&[host])?, vec![host], code, options);
-            let (mut shelf, over) = (shelf(), sparring.0.clone());
-            std::thread::spawn(move || {
-                let mut metronome = Metronome::default();
-                while peer.failure().is_none() && !over.load(Ordering::Relaxed) {
-                    peer.update(metronome.wait(), Input::default());
-                    shelf.serve(&mut peer);
-                    drop((peer.take_record(), peer.take_news()));
-                }
-            });
+            let peer = Peer::join(Udp::toward(&[host])?, vec![host], code, options);
+            let level = Arc::downgrade(&sparring.level);
+            std::thread::spawn(move || spar(peer, &level));
         }
         Ok(sparring)
     }
+
+    /// Call it with each level that the host chooses. The bots don't knock before the first.
+    pub fn lend(&self, content: &Content) {
+        *self.level.lock().expect("nothing panics with the lock") = Some(content.clone());
+    }
 }
 
-impl Drop for Sparring {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
+fn spar(mut peer: Peer, level: &Weak<Mutex<Option<Content>>>) {
+    let mut metronome = Metronome::default();
+    while !peer.is_gone() {
+        let now = metronome.wait();
+        let Some(lent) = level.upgrade().and_then(|level| level.lock().ok().map(|lent| lent.clone())) else {
+            return;
+        };
+        let Some(content) = lent else { continue };
+        peer.update(now, Input::default());
+        if peer.wanted().is_some_and(|offer| offer.hash == content.source.hash()) {
+            peer.provide(content.source.hash(), Some(content));
+        }
+        drop((peer.take_record(), peer.take_news()));
     }
 }

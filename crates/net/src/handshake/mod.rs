@@ -114,3 +114,19 @@ impl Key {
         Self(bytes.into())
     }
 }
+
+#[test]
+fn pinned_exchange() {
+    use rand_08::SeedableRng;
+    use spake2::{Ed25519Group, Password, Spake2};
+
+    let random = rand_08::rngs::StdRng::seed_from_u64;
+    let ([guest, host], code) = (identities(Versions { protocol: 1, physics: 1 }), Password::new("H4TD9RWB"));
+    let (exchange, share) = Spake2::<Ed25519Group>::start_a_with_rng(&code, &guest, &host, random(1));
+    let (_, answer) = Spake2::<Ed25519Group>::start_b_with_rng(&code, &guest, &host, random(2));
+    let proof = Some(Key(exchange.finish(&answer).unwrap()).proof().into());
+    let knock =
+        Envelope::wrap(KNOCK, 1, &[3; 16], &Knock { physics: 1, share, cookie: Some([4; 16]), proof });
+    let answer = Envelope::wrap(ANSWER, 1, &[3; 16], &Answer::Share(answer));
+    assert_eq!(&blake3::hash(&[knock, answer].concat()).to_hex()[..16], "PINME");
+}

@@ -85,17 +85,16 @@ fn the_others_agree_on_the_tick_at_which_a_guest_went() {
 }
 
 #[test]
-fn a_long_match_outlives_a_guest_without_stalling_more() {
-    const TICKS: u32 = 60 * SECOND;
-    let mut party = Party::playing(4, ROUGH, TICKS, 3);
+fn a_long_match_outlives_a_guest_that_dies_and_still_seldom_stalls() {
+    const TICKS: u32 = 240 * SECOND;
+    let mut party = Party::playing(3, ROUGH, TICKS, 3);
     party.run(10 * SECOND);
-    party.peer(2).leave();
     party.players[2].frozen = true;
     let records = party.finish(TICKS);
     party.assert_agreement(&records, TICKS);
     assert!(records.iter().all(|record| record.diagnostics.stalls * 50 < TICKS));
     let news = format!("Guest 2 left at tick {}", records[0].left[2].unwrap());
-    assert!([0, 1, 3].into_iter().all(|index| party.peer(index).take_news().contains(&news)));
+    assert!([0, 1].into_iter().all(|index| party.peer(index).take_news().contains(&news)));
 }
 
 #[test]
