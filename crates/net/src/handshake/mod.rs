@@ -128,5 +128,5 @@ fn pinned_exchange() {
     let knock =
         Envelope::wrap(KNOCK, 1, &[3; 16], &Knock { physics: 1, share, cookie: Some([4; 16]), proof });
     let answer = Envelope::wrap(ANSWER, 1, &[3; 16], &Answer::Share(answer));
-    assert_eq!(&blake3::hash(&[knock, answer].concat()).to_hex()[..16], "PINME");
+    assert_eq!(&blake3::hash(&[knock, answer].concat()).to_hex()[..16], "72d655f9a408e964");
 }
