@@ -82,11 +82,11 @@ fn each_refusal_has_its_own_message() {
 fn the_lobby_shows_names_and_pings_and_frees_the_seats_of_those_who_go() {
     let mut party =
         Party::gathered(arena(), 4, Conditions { latency: ROUGH.latency, ..Conditions::default() }, 1);
-    party.peer(3).options().name = "\u{1b}[2JA name that gon for far too long".into();
+    party.peer(3).options().name = "\u{1b}[2JA name that goes on for far too long".into();
     party.run(2 * SECOND);
     let lobby = party.peer(1).lobby().unwrap().clone();
     let names: Vec<_> = lobby.members.iter().map(|member| member.name.to_string()).collect();
-    assert_eq!(names, ["Host", "Guest 1", "Guest 2", "[2JA name that goes "]);
+    assert_eq!(names, ["Host", "Guest 1", "Guest 2", "[2JA name that g"]);
     assert!(lobby.members[1..].iter().all(|member| (200..260).contains(&member.ping_ms)), "{lobby:?}");
 
     party.peer(1).leave();

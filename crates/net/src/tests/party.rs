@@ -189,7 +189,7 @@ impl Party {
             let stick = player.stick.unwrap_or(player.held);
             player.peer.update(
                 now,
-                Input { x: stick.x ^ i8::from(player.tremble && self.updates % 2 == 0), ..stick },
+                Input { x: stick.x ^ i8::from(player.tremble && self.updates.is_multiple_of(2)), ..stick },
             );
             if let Some(offer) = player.peer.wanted() {
                 player.peer.provide(offer.hash, player.copy.clone());
