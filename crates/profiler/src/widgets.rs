@@ -31,11 +31,7 @@ pub(crate) fn apply_style(ui: &mut Ui) {
     style.interaction.selectable_labels = false;
     let visuals = &mut style.visuals;
     *visuals = egui::Visuals::dark();
-    visuals.selection = egui::style::Selection {
-        bg_fill: ACCENT,
-        stroke: Stroke::new(1.0, Color32::WHITE),
-        ..visuals.selection
-    };
+    visuals.selection = egui::style::Selection { bg_fill: ACCENT, stroke: Stroke::new(1.0, Color32::WHITE) };
     (visuals.extreme_bg_color, visuals.weak_text_color, visuals.warn_fg_color) = (WELL, Some(FAINT), WARNING);
     let widgets = &mut visuals.widgets;
     (widgets.noninteractive.fg_stroke.color, widgets.noninteractive.bg_stroke.color) = (TEXT, LINE);

@@ -2,7 +2,7 @@
 
 use meshopt::SimplifyOptions;
 
-use super::deviation::deviation;
+use super::deviation::{deviation, samples};
 use crate::geometry::{Geometry, WIDTHS, bounds};
 
 /// Each level aims for this share of the triangles of the one before.
@@ -15,7 +15,7 @@ pub const MOST_LEVELS: usize = 7;
 
 /// How much a change of each attribute counts, against moving the surface by the width of the area that
 /// changes. Texture coordinates count most, because in a palette a small step is another colour.
-const WEIGHTS: [f32; 5] = [0.1, 3.0, 0.0, 0.5, 0.0];
+const WEIGHTS: [f32; 5] = [0.1, 3.0, 0.0, 1.2, 0.0];
 
 /// meshoptimizer estimates the error before it moves the vertices to fit the surface, which about halves it.
 /// So the shape's error is measured, and this share of the estimate stands for the attributes'.
@@ -37,11 +37,14 @@ pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
         return Vec::new();
     }
     let (attributes, weights) = weighted_attributes(&full);
+    let samples = samples(&full);
     // Every level is made from the full mesh, so that errors don't add up.
     let simplify = |before: usize, more: SimplifyOptions| {
         // `Permissive` lets flat-shaded meshes collapse across their creases, and `Prune` drops small loose parts.
         let options =
             SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive | SimplifyOptions::Prune | more;
+        // Without this, a sheet with a face on each side can shrink away at no cost.
+        let options = options | SimplifyOptions::PreserveFolds;
         let (mut fitted, mut estimate) = (full.clone(), 0.0);
         let kept = meshopt::simplify_with_update(
             &mut fitted.indices,
@@ -59,8 +62,8 @@ pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
         (kept > 0 && kept as f32 <= before as f32 * STUCK).then(|| {
             let geometry =
                 fitted.part(&meshopt::optimize_vertex_cache(&fitted.indices[..kept], full.positions.len()));
-            // The measure overstates a part that was pruned, which is far from all that is left.
-            Simplified { error: deviation(&full, &geometry).max(FITTED * estimate).min(estimate), geometry }
+
+            Simplified { error: deviation(&samples, &geometry).max(FITTED * estimate), geometry }
         })
     };
     let next = |before: usize, least_error: f32| {
@@ -133,6 +136,20 @@ mod tests {
                 // The error is a mean over nearby planes, and the full mesh sags a little itself.
                 assert!(sag < 2.0 * error + 0.01, "it sags by {sag} with an error of {error}");
             }
+        }
+    }
+
+    #[test]
+    fn a_sheet_with_two_faces_does_not_shrink_away_unnoticed() {
+        let front = Geometry::of(&Plane3d::default().mesh().size(8.0, 8.0).subdivisions(15).build());
+        let mut sheet = front.clone();
+        sheet.indices.extend(front.indices.iter().rev());
+        for Simplified { geometry, error } in levels(&sheet, false) {
+            let (min, max) = bounds(geometry.positions);
+            assert!(
+                8.0 - (max - min).xz().min_element() <= 4.0 * error + 1e-3,
+                "it spans {min} to {max} with an error of {error}"
+            );
         }
     }
 
