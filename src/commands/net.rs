@@ -22,6 +22,7 @@ pub fn host(hosting: Hosting, assignments: &[Assignment], output: Output) -> any
     let Hosting { level, players, bots, bind, code, peer } = hosting;
     ensure!(bots < players, "{players} players leave room for {} bots, not {bots}", players - 1);
     peer.check_display()?;
+    let content = peer.headless_content(&level)?;
     let mut online =
         Online::host(&bind, code.unwrap_or_else(JoinCode::random), players, peer.options(assignments))?;
     (0..bots).for_each(|_| online.peer.add_bot());
@@ -33,7 +34,7 @@ pub fn host(hosting: Hosting, assignments: &[Assignment], output: Output) -> any
         )?;
     }
     online.starts_when_full = peer.ticks.is_some();
-    lead(online, level, &peer, assignments, output)
+    lead(online, level, content, &peer, assignments, output)
 }
 
 pub fn spar(
@@ -44,20 +45,20 @@ pub fn spar(
     output: Output,
 ) -> anyhow::Result<()> {
     peer.check_display()?;
-    lead(Online::spar(bots, peer.options(assignments))?, level, &peer, assignments, output)
+    let content = peer.headless_content(&level)?;
+    lead(Online::spar(bots, peer.options(assignments))?, level, content, &peer, assignments, output)
 }
 
 fn lead(
     mut online: Online,
     level: PathBuf,
+    headless: Option<Content>,
     peer: &PeerArgs,
     assignments: &[Assignment],
     output: Output,
 ) -> anyhow::Result<()> {
-    if !peer.headless {
-        return in_window(online, level, peer, assignments, output);
-    }
-    online.choose_level(Content::from_loaded(&level, super::load(&level)?));
+    let Some(content) = headless else { return in_window(online, level, peer, assignments, output) };
+    online.choose_level(content);
     let mut told = None;
     let record = play(&mut online, |host| {
         let Some(lobby) = host.lobby() else { return Ok(()) };
@@ -121,6 +122,11 @@ impl PeerArgs {
         let name = self.name.as_ref().map_or_else(net::default_name, Into::into);
         let method = super::with(Settings::default(), assignments).method();
         Options { name, input_delay, method, bot, ticks, ..Options::default() }
+    }
+
+    /// It is loaded before the port opens, since nothing would answer meanwhile. A window loads its own.
+    fn headless_content(&self, level: &std::path::Path) -> anyhow::Result<Option<Content>> {
+        self.headless.then(|| Ok(Content::from_loaded(level, super::load(level)?))).transpose()
     }
 
     fn is_short(&self, record: &Record) -> bool {

@@ -25,7 +25,9 @@ pub fn offer(mut online: ResMut<Online>, current: Option<Res<CurrentLevel>>, loa
 /// A guest loads its copy of whichever level is offered.
 pub fn fetch(world: &mut World, mut search: Local<Option<(ContentHash, Job<Option<Prepared>>)>>) {
     let online = world.resource::<Online>();
-    let Some(offer) = online.peer.wanted().cloned() else { return };
+    let Some(offer) = online.peer.wanted().filter(|_| online.peer.playing().is_none()).cloned() else {
+        return;
+    };
     let (wanted, own, settings) =
         (offer.hash, online.own_level.clone(), world.resource::<Settings>().clone());
     search.take_if(|(sought, _)| *sought != wanted);

@@ -31,4 +31,6 @@ pub enum Failure {
     HostLost,
     #[error("the host removed you from the game")]
     Removed,
+    #[error("your inputs stopped reaching the host, so the match went on without you")]
+    Dropped,
 }

@@ -1,6 +1,7 @@
 //! A guest: it talks only to the host, and keeps pace with it.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use tiltlab_level::ContentHash;
 use tiltlab_sim::{Input, MAX_PLAYERS};
@@ -16,6 +17,10 @@ use crate::{Content, Ending, Failure, JoinCode, Match, Offer, Readiness};
 /// A guest stops with a failure, or with none when it has played the ticks that it came for.
 type Stop = Option<Failure>;
 
+/// Every match costs two simulations and a saved replay, so a host can't start them faster than this. It
+/// repeats its word to start, so a real match is only delayed.
+const START_INTERVAL: Duration = Duration::from_secs(1);
+
 pub(crate) struct Guest {
     /// Until the host lets it in.
     caller: Option<Caller>,
@@ -25,12 +30,21 @@ pub(crate) struct Guest {
     /// The host's newest in this match.
     relay: Option<Relay>,
     pace: Pace,
+    /// No match starts before this.
+    next_start: Duration,
 }
 
 impl Guest {
     pub fn new(addresses: Vec<SocketAddr>, code: &JoinCode, versions: Versions) -> Self {
         let caller = Some(Caller::new(addresses, code, versions));
-        Self { caller, link: None, level: None, relay: None, pace: Pace::default() }
+        Self {
+            caller,
+            link: None,
+            level: None,
+            relay: None,
+            pace: Pace::default(),
+            next_start: Duration::ZERO,
+        }
     }
 
     pub fn update(&mut self, desk: &mut Desk, input: Input) -> Result<(), Stop> {
@@ -51,7 +65,7 @@ impl Guest {
         }
         let Some(link) = &mut self.link else { return Ok(()) };
         if link.silence(desk.now) > desk.patience() {
-            return Err(host_went(desk, Failure::HostLost));
+            return Err(Some(Failure::HostLost));
         }
 
         let Some(playing) = &mut desk.playing else {
@@ -62,9 +76,9 @@ impl Guest {
         playing.update(input, self.pace.ticks_due(), &desk.options);
         let (me, relay) = (playing.me(), self.relay.as_ref());
         let delivered = relay.and_then(|relay| relay.inputs.get(usize::from(me))).map_or(0, |own| own.first);
-        // With a shorter stay than the host's, it leaves once the host has all that it confirmed.
+        // With a shorter stay than the host's, it leaves once the host has all that it confirmed, and agrees.
         if playing.is_played_out()
-            && relay.is_some_and(|relay| relay.end != playing.end)
+            && relay.is_some_and(|relay| relay.end != playing.end && relay.agreed >= playing.confirmed_tick())
             && delivered >= playing.confirmed_tick()
         {
             desk.conclude(Ending::Complete);
@@ -84,10 +98,9 @@ impl Guest {
                 (desk.lobby, desk.me) = (Some(lobby), you);
             }
             ToGuest::Start { round, level, names, you }
-                if is_seated(you, names.len())
-                    && desk.playing.as_ref().is_none_or(|old| old.round != round) =>
+                if is_seated(you, names.len()) && desk.playing.is_none() && desk.now >= self.next_start =>
             {
-                desk.conclude(Ending::Cut);
+                self.next_start = desk.now + START_INTERVAL;
                 let content = desk.content.as_ref().filter(|content| content.source.hash() == level);
                 desk.playing = content.map(|content| Match::new(round, content, names, you, &desk.options));
                 (self.relay, self.pace) = Default::default();
@@ -106,8 +119,10 @@ impl Guest {
             }
             ToGuest::Bye { last } => {
                 conclude(desk, last);
-                return Err(host_went(desk, Failure::HostLeft));
+                return Err(Some(Failure::HostLeft));
             }
+            // A host can't remove anyone during a match.
+            ToGuest::Removed if desk.playing.is_some() => return Err(Some(Failure::Dropped)),
             ToGuest::Removed => return Err(Some(Failure::Removed)),
             ToGuest::Lobby { .. } | ToGuest::Start { .. } => {}
         }
@@ -144,12 +159,4 @@ fn conclude(desk: &mut Desk, last: Option<(Round, Ending)>) {
     if let Some((_, ending)) = last.filter(|&(ended, _)| Some(ended) == round) {
         desk.conclude(ending);
     }
-}
-
-/// A match that has been played out is complete, even if the host's last word was lost.
-fn host_went(desk: &mut Desk, how: Failure) -> Stop {
-    if desk.playing.as_ref().is_some_and(Match::is_played_out) {
-        desk.conclude(Ending::Complete);
-    }
-    Some(how)
 }

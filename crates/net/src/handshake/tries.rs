@@ -36,7 +36,17 @@ impl Tries {
             IpAddr::V4(ip) => u128::from(ip.to_bits()),
             IpAddr::V6(ip) => ip.to_bits() | u128::from(u64::MAX),
         };
-        self.sockets.spend(now, from) && self.networks.spend(now, network) && self.everyone.spend(now, ())
+        // A refused try costs nothing, or one network could empty every socket's bucket from its many ports.
+        let charges = [
+            self.sockets.charge(now, from),
+            self.networks.charge(now, network),
+            self.everyone.charge(now, ()),
+        ];
+        let allowed = charges.iter().all(|&(_, full_at)| full_at <= now + Duration::from_secs(1));
+        if allowed {
+            charges.into_iter().for_each(|(bucket, full_at)| *bucket = full_at);
+        }
+        allowed
     }
 }
 
@@ -54,13 +64,23 @@ impl Buckets {
         Self { full_at: vec![Duration::ZERO; count], interval, hasher: Sorter::default() }
     }
 
-    fn spend(&mut self, now: Duration, sender: impl Hash) -> bool {
+    /// The sender's bucket, and when it would be full again after one more try.
+    fn charge(&mut self, now: Duration, sender: impl Hash) -> (&mut Duration, Duration) {
         let bucket = self.hasher.hash_one(sender) as usize % self.full_at.len();
         let full_at = self.full_at[bucket].max(now) + self.interval;
-        let allowed = full_at <= now + Duration::from_secs(1);
-        if allowed {
-            self.full_at[bucket] = full_at;
-        }
-        allowed
+        (&mut self.full_at[bucket], full_at)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_address_with_many_ports_leaves_the_tries_of_the_others() {
+        let mut tries = Tries::new();
+        let flood = (1..30_000).filter(|&port| tries.spend(Duration::ZERO, ([127, 0, 0, 2], port).into()));
+        assert_eq!(flood.count(), 25);
+        assert!((3..50).all(|host| tries.spend(Duration::ZERO, ([127, 0, 0, host], 1).into())));
     }
 }

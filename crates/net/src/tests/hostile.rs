@@ -141,7 +141,9 @@ fn a_guest_survives_whatever_its_host_says() {
         party.update();
         assert!(party.peer(1).playing().is_none_or(|playing| playing.agreed().0 <= playing.confirmed_tick()));
     }
-    assert!(std::iter::from_fn(|| party.peer(1).take_record()).count() > 10);
+    // At most one match a second.
+    let matches = std::iter::from_fn(|| party.peer(1).take_record()).count();
+    assert!((2..=3000 / 60 + 1).contains(&matches), "{matches} matches");
 }
 
 #[test]
