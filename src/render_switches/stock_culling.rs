@@ -42,12 +42,15 @@ fn choose(
 fn apply(
     In(culling): In<Culling>,
     new_views: Query<(), Or<(Added<Camera>, Changed<DirectionalLight>)>>,
+    canvas: Res<crate::views::Canvas>,
+    mut was_shown: Local<bool>,
     mut on_gpu: Marker<NoCpuCulling>,
     mut unculled: Marker<NoFrustumCulling>,
 ) {
     // Bevy tells only the views that exist of a mesh that the GPU culls. So for one frame after a camera or
-    // its shadows appear the CPU culls, and then the meshes are announced afresh.
-    on_gpu.set(culling == Culling::Gpu && new_views.is_empty());
+    // its shadows appear, or the window is restored, the CPU culls, and then the meshes are announced afresh.
+    let steady = std::mem::replace(&mut *was_shown, canvas.size.min_element() > 0);
+    on_gpu.set(culling == Culling::Gpu && new_views.is_empty() && steady);
     unculled.set(culling == Culling::Off);
 }
 

@@ -27,5 +27,5 @@ pub use material_batching::MaterialBatchingPlugin;
 pub use material_swap::DrawAs;
 pub use schedule::OptimiseSystems;
 pub use sphere_tree::SphereTreePlugin;
-pub use stand_in::{Parked, StandIn};
+pub use stand_in::{LeftAlone, Parked, StandIn};
 pub use texture_dedup::TextureDedupPlugin;

@@ -9,7 +9,7 @@ use crate::geometry::{Geometry, part_in_space};
 use crate::lod::{Lod, LodMode};
 use crate::sphere_tree::SphereTreeCulling;
 use crate::stand_in::{LookOf, Plain, Rewritten, is_solid, park, unpark};
-use crate::{OptimiseSystems, Parked, StandIn};
+use crate::{LeftAlone, OptimiseSystems, Parked, StandIn};
 
 /// A mesh of more triangles is cut until no piece has more. Smaller pieces cull better, but their locked
 /// borders limit how far they simplify.
@@ -61,11 +61,24 @@ fn split(
     mut meshes: ResMut<Assets<Mesh>>,
     materials: Res<Assets<StandardMaterial>>,
     rewritten: Res<Rewritten>,
+    mut mesh_events: MessageReader<AssetEvent<Mesh>>,
+    mut material_events: MessageReader<AssetEvent<StandardMaterial>>,
     entities: Query<(Entity, Ref<Mesh3d>, LookOf), (Plain, Without<StandIn>, Without<Whole>)>,
 ) {
     let on =
         switches.0.is_some_and(|lod| lod.mode != LodMode::Off) || switches.1.is_some_and(|culling| culling.0);
     let mut look_at_all = std::mem::replace(&mut state.on, on) != on;
+    // A mesh or a material may arrive after its entities.
+    let huge = |id, meshes: &Assets<Mesh>| {
+        rewritten.outline(id, meshes).is_some_and(|outline| outline.triangles > MOST_TRIANGLES)
+    };
+    look_at_all |= mesh_events
+        .read()
+        .filter(|event| matches!(event, AssetEvent::Added { id } if huge(*id, &meshes)))
+        .count()
+        > 0;
+    look_at_all |=
+        material_events.read().filter(|event| matches!(event, AssetEvent::Added { .. })).count() > 0;
     let SplitMeshes { cutting, cut, .. } = &mut *state;
     cut.retain(|id, _| on && meshes.contains(*id) && !rewritten.0.contains(id));
     cutting.retain(|&id, job| {
@@ -80,10 +93,7 @@ fn split(
     }
     let mut is_huge = HashMap::new();
     for (entity, mesh, look) in entities.iter().filter(|(_, mesh, _)| look_at_all || mesh.is_changed()) {
-        let huge = || {
-            rewritten.outline(mesh.id(), &meshes).is_some_and(|outline| outline.triangles > MOST_TRIANGLES)
-        };
-        if !*is_huge.entry(mesh.id()).or_insert_with(huge)
+        if !*is_huge.entry(mesh.id()).or_insert_with(|| huge(mesh.id(), &meshes))
             || !materials.get(look.material).is_some_and(is_solid)
         {
             continue;
@@ -108,11 +118,13 @@ fn follow_wholes(
     state: Res<SplitMeshes>,
     rewritten: Res<Rewritten>,
     materials: Res<Assets<StandardMaterial>>,
-    wholes: Query<(Entity, &Whole, &Parked, Has<Mesh3d>, Option<LookOf>)>,
+    wholes: Query<(Entity, &Whole, &Parked, (Has<Mesh3d>, Has<LeftAlone>), Option<LookOf>)>,
     pieces: Query<LookOf, With<Piece>>,
 ) {
     for (entity, whole, Parked(mesh), taken_back, look) in &wholes {
-        let valid = !taken_back && state.cut.contains_key(&mesh.id()) && !rewritten.0.contains(&mesh.id());
+        let valid = taken_back == (false, false)
+            && state.cut.contains_key(&mesh.id())
+            && !rewritten.0.contains(&mesh.id());
         let Some(look) = look.filter(|look| valid && materials.get(look.material).is_some_and(is_solid))
         else {
             whole.pieces.iter().for_each(|&piece| commands.entity(piece).try_despawn());

@@ -19,8 +19,15 @@ use crate::geometry::Outline;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Rewritten>()
-        .add_observer(touch::<Insert, (Mesh3d, RenderLayers, NotShadowCaster, NotShadowReceiver, ChildOf)>)
-        .add_observer(touch::<Remove, (RenderLayers, NotShadowCaster, NotShadowReceiver, ChildOf)>)
+        .add_observer(
+            touch::<Insert, (Mesh3d, LeftAlone, RenderLayers, NotShadowCaster, NotShadowReceiver, ChildOf)>,
+        )
+        .add_observer(
+            touch::<
+                Remove,
+                (MeshMaterial3d<StandardMaterial>, RenderLayers, NotShadowCaster, NotShadowReceiver, ChildOf),
+            >,
+        )
         .add_systems(PostUpdate, (touch_changed, note_rewritten).in_set(OptimiseSystems::Notice));
 }
 
@@ -28,14 +35,23 @@ pub(crate) fn plugin(app: &mut App) {
 #[derive(Component, Default)]
 pub struct StandIn;
 
+/// Keeps batching, cutting, LOD and the sphere tree away from an entity, so that it keeps all its components.
+/// Bevy's mesh picking and ray casts need that, and so do morph targets.
+#[derive(Component, Clone, Copy, Default)]
+pub struct LeftAlone;
+
 /// Holds an entity's mesh while a stand-in is drawn for it. The entity has no `Mesh3d` meanwhile, which
 /// keeps it out of Bevy's per-frame scans. Inserting one takes it back.
 #[derive(Component)]
 pub struct Parked(pub Handle<Mesh>);
 
 /// Entities whose picture is just their mesh, their [`Look`] and their place.
-pub(crate) type Plain =
-    (Without<Lightmap>, Without<MeshTag>, Or<(Without<VisibilityRange>, With<crate::lod::Detail>)>);
+pub(crate) type Plain = (
+    Without<LeftAlone>,
+    Without<Lightmap>,
+    Without<MeshTag>,
+    Or<(Without<VisibilityRange>, With<crate::lod::Detail>)>,
+);
 
 pub(crate) fn park(mut entity: EntityWorldMut) {
     let Some(Mesh3d(mesh)) = entity.take() else { return };

@@ -225,6 +225,30 @@ fn a_batch_falls_apart_in_the_frame_that_a_member_changes_and_the_rest_merge_aga
 }
 
 #[test]
+fn an_entity_that_the_app_takes_back_gets_its_mesh_and_its_visibility() {
+    let take_backs: [fn(EntityWorldMut); 2] = [
+        |mut entity| _ = entity.insert(LeftAlone),
+        |mut entity| _ = entity.remove::<MeshMaterial3d<StandardMaterial>>().insert(LeftAlone),
+    ];
+    for take_back in take_backs {
+        let mut scene = Scene::new((MaterialBatchingPlugin, LodPlugin, SphereTreePlugin));
+        let (camera, cubes) = (scene.camera(Vec3::ZERO), scene.cubes(64));
+        let ball = scene.world().add_asset(Sphere::new(0.5).mesh().uv(48, 24));
+        let taken = [cubes[9], scene.place(&ball, Vec3::NEG_Z * 60.0)];
+        scene.settle();
+        assert!(taken.iter().all(|entity| !scene.listed(camera).contains(entity)));
+        taken.into_iter().for_each(|entity| take_back(scene.world().entity_mut(entity)));
+        scene.settle();
+        for entity in taken {
+            assert!(
+                scene.listed(camera).contains(&entity)
+                    && scene.app.world().get::<InheritedVisibility>(entity).is_some()
+            );
+        }
+    }
+}
+
+#[test]
 fn mirrored_and_see_through_meshes_are_not_merged() {
     let mut scene = Scene::new(MaterialBatchingPlugin);
     for cube in scene.cubes(64) {
@@ -265,8 +289,12 @@ fn each_view_gets_its_own_level_which_follows_the_original_and_goes_with_it() {
 fn a_huge_mesh_is_culled_piece_by_piece_until_the_app_rewrites_it() {
     let mut scene = Scene::new(SphereTreePlugin);
     let camera = scene.camera(Vec3::Y);
-    let ground = scene.world().add_asset(Plane3d::default().mesh().size(400.0, 400.0).subdivisions(300));
+    // It arrives after its entity, as a mesh from a file does.
+    let ground = scene.world().resource::<Assets<Mesh>>().reserve_handle();
     let whole = scene.place(&ground, Vec3::ZERO);
+    scene.settle();
+    let mesh = Plane3d::default().mesh().size(400.0, 400.0).subdivisions(300).build();
+    scene.world().resource_mut::<Assets<Mesh>>().insert(&ground, mesh).unwrap();
     scene.settle();
     assert!((1..scene.count::<Piece>() / 2).contains(&scene.listed(camera).len()));
     scene.world().resource_mut::<Assets<Mesh>>().get_mut(&ground).unwrap().translate_by(Vec3::X);

@@ -81,7 +81,7 @@ fn make(full: &Geometry, keep_borders: bool) -> Made {
     let (mut errors, meshes): (Vec<_>, Vec<_>) =
         useful.map(|level| (level.error, level.geometry.into_mesh())).unzip();
     errors.insert(0, 0.0);
-    // Dropping a piece would leave a hole between its neighbours.
+    // Dropping a cell would leave a hole between its neighbours.
     errors.push(if keep_borders { f32::INFINITY } else { 2.0 * radius });
     (
         Chain { aabb, radius, meshes: Vec::new(), errors, bytes: meshes.iter().map(geometry::bytes).sum() },

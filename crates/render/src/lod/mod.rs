@@ -17,9 +17,10 @@ use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 
+use crate::material_batching::Batch;
 use crate::mesh_splitting::Piece;
 use crate::stand_in::Plain;
-use crate::{OptimiseSystems, StandIn};
+use crate::{LeftAlone, OptimiseSystems, StandIn};
 use chains::Chain;
 pub use chains::LodChains;
 pub use simplify::MOST_LEVELS;
@@ -119,15 +120,15 @@ fn attach(
     lod: Res<Lod>,
     mut chains: chains::Maker,
     bare: Query<
-        (Entity, &Mesh3d, Has<Piece>),
+        (Entity, &Mesh3d, Has<Piece>, Has<Batch>),
         (Plain, With<MeshMaterial3d<StandardMaterial>>, Without<Detail>, Without<LodLevel>),
     >,
 ) {
     if lod.mode == LodMode::Off {
         return;
     }
-    let details = bare.iter().filter_map(|(entity, mesh, is_piece)| {
-        let chain = chains.ready(mesh.id(), is_piece)?;
+    let details = bare.iter().filter_map(|(entity, mesh, is_piece, is_batch)| {
+        let chain = chains.ready(mesh.id(), is_piece || is_batch)?;
         Some((
             entity,
             Detail {
@@ -149,7 +150,10 @@ fn detach(
     rewritten: Res<crate::stand_in::Rewritten>,
     all: Query<(Entity, &Detail, &Mesh3d)>,
     remeshed: Query<Entity, (With<Detail>, Changed<Mesh3d>)>,
-    meshless: Query<Entity, (With<Detail>, Without<Mesh3d>)>,
+    unsuited: Query<
+        Entity,
+        (With<Detail>, Or<(Without<Mesh3d>, Without<MeshMaterial3d<StandardMaterial>>, With<LeftAlone>)>),
+    >,
     mut diagnostics: ResMut<LodDiagnostics>,
     mut last_mode: Local<Option<LodMode>>,
 ) {
@@ -163,7 +167,7 @@ fn detach(
     } else {
         all.iter_many(&remeshed).filter(outdated).collect()
     };
-    for entity in outdated.into_iter().map(|(entity, ..)| entity).chain(&meshless) {
+    for entity in outdated.into_iter().map(|(entity, ..)| entity).chain(&unsuited) {
         commands.entity(entity).try_remove::<Detail>();
     }
 }

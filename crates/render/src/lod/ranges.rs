@@ -36,7 +36,8 @@ pub fn follow(
         if ranged.replace(pixels) == Some(pixels) && own_range == Some(&range(0)) && !restyled {
             continue;
         }
-        commands.entity(entity).insert(range(0));
+        // Ranges are measured from the box, which an entity that isn't culled lacks.
+        commands.entity(entity).insert(range(0)).insert_if_new(chain.aabb);
         for (level, (child, mesh)) in (1..).zip(entities.iter_mut().zip(&chain.meshes)) {
             let child = *child.get_or_insert_with(|| {
                 // This frame's transforms and visibility have been propagated already.

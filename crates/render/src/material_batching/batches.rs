@@ -55,7 +55,7 @@ pub fn plan(
     mut batches: ResMut<Batches>,
     (meshes, materials): (Res<Assets<Mesh>>, Res<Assets<StandardMaterial>>),
     (swaps, rewritten): (Res<Swaps>, Res<Rewritten>),
-    newcomers: Query<(), (Loose, With<Mesh3d>, Added<Aabb>)>,
+    newcomers: Query<(), (Loose, With<Mesh3d>, Or<(Added<Aabb>, Added<Mesh3d>)>)>,
     loose: Query<(Entity, &Mesh3d, Ref<GlobalTransform>, LookOf), Loose>,
     existing: Query<(&Batch, &Transform)>,
     shown: Shown,

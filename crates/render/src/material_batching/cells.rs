@@ -15,7 +15,7 @@ const SELDOM: usize = 2;
 pub const MOST_VERTICES: usize = 4_000_000;
 
 /// A batch is culled and simplified as one, so it is kept this small, and within this share of the scene.
-const CELL_TRIANGLES: usize = 4096;
+const CELL_TRIANGLES: usize = 1024;
 const CELL_SHARE: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +84,7 @@ mod tests {
         let cells = plan(field(12), MOST_VERTICES, []);
         let mut items: Vec<_> = cells.iter().flatten().map(|member| member.item).collect();
         items.sort_unstable();
-        assert!(items.into_iter().eq(0..10_000) && cells.len() <= 100);
+        assert!(items.into_iter().eq(0..10_000) && cells.len() <= 128);
         for cell in cells {
             let (min, max) = bounds(cell.iter().map(|member| member.at));
             assert!(cell.len() * 12 <= CELL_TRIANGLES && (max - min).max_element() <= 25.0);

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 
 use super::SphereTreeCulling;
 use super::tree::SphereTree;
-use crate::stand_in::Shown;
+use crate::stand_in::{LeftAlone, Shown};
 
 #[derive(Component)]
 pub struct InTree;
@@ -74,11 +74,23 @@ impl SphereIndex {
 
 type Suited = (
     (With<Mesh3d>, With<Aabb>, With<ViewVisibility>),
-    (Without<Children>, Without<NoFrustumCulling>, Without<NoCpuCulling>, Without<VisibilityRange>),
+    (
+        Without<LeftAlone>,
+        Without<Children>,
+        Without<NoFrustumCulling>,
+        Without<NoCpuCulling>,
+        Without<VisibilityRange>,
+    ),
 );
 
-type Unsuited =
-    Or<(Without<Mesh3d>, Without<Aabb>, With<NoFrustumCulling>, With<NoCpuCulling>, With<VisibilityRange>)>;
+type Unsuited = Or<(
+    With<LeftAlone>,
+    Without<Mesh3d>,
+    Without<Aabb>,
+    With<NoFrustumCulling>,
+    With<NoCpuCulling>,
+    With<VisibilityRange>,
+)>;
 
 fn hand_back(commands: &mut Commands, entity: Entity, shown: &Shown) {
     let visibility =

@@ -47,10 +47,13 @@ pub fn share(
     }
     let on = switches.dedup || switches.packing || switches.budget.is_some();
     let used = materials.iter().flat_map(|(_, material)| textures_of(material));
-    let wanted: BTreeSet<_> = used.filter(|id| on && !custody.rewritten.contains(id)).collect();
+    // An image outlives its material by a frame or two, and handing it back would upload it for nothing.
+    let lingering = custody.held.keys().copied().filter(|&id| images.contains(id));
+    let wanted: BTreeSet<_> =
+        used.chain(lingering).filter(|id| on && !custody.rewritten.contains(id)).collect();
     copies.0.retain(|&copy, original| {
         let stays = switches.dedup && wanted.contains(&copy);
-        if !stays {
+        if !stays && images.contains(copy) {
             custody.fill(copy, original, &mut images);
         }
         stays
@@ -215,6 +218,8 @@ fn stack(layers: &[&Image], shape: Shape) -> Image {
         bevy::render::render_resource::Extent3d { depth_or_array_layers: layers.len() as u32, ..shape.size };
     let mut array =
         Image::new_uninit(size, TextureDimension::D2, shape.format, RenderAssetUsages::RENDER_WORLD);
+    // Bevy writes a reloaded image into its old texture if their descriptors match. No app's has this label.
+    array.texture_descriptor.label = Some("shared textures");
     array.texture_descriptor.mip_level_count = shape.mips;
     let tails =
         layers.iter().flat_map(|layer| &layer.data).map(|data| &data[data.len() - shape.bytes() as usize..]);
