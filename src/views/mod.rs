@@ -23,6 +23,8 @@ pub use sky::horizon_color;
 
 pub const MAX_VIEWS: usize = 4;
 
+const LOADING_SKY: Color = Color::srgb(0.47, 0.7, 0.98);
+
 const FIELD_OF_VIEW: f32 = 60_f32.to_radians();
 
 pub fn plugin(app: &mut App) {
@@ -136,8 +138,14 @@ fn follow_window(window: Single<&Window>, mut canvas: ResMut<Canvas>) {
     canvas.size = window.physical_size();
 }
 
-fn lay_out(canvas: Res<Canvas>, mut views: Query<(&View, &mut Camera)>) {
+fn lay_out(
+    canvas: Res<Canvas>,
+    mut views: Query<(&View, &mut Camera)>,
+    mut overlay: Single<&mut Camera, Without<View>>,
+) {
     let count = views.count();
+    // Until the first level has loaded, nothing else covers the frame before.
+    overlay.clear_color = if count == 0 { LOADING_SKY.into() } else { ClearColorConfig::None };
     for (view, mut camera) in &mut views {
         let share = share(view.player, count);
         let [min, max] = [share.min, share.max].map(|corner| (corner * canvas.size.as_vec2()).as_uvec2());
