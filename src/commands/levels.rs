@@ -13,6 +13,8 @@ pub fn list(output: Output) -> anyhow::Result<()> {
         let mode = match level.mode {
             Mode::Main => "main",
             Mode::Lab => "lab",
+            Mode::Race => "race",
+            Mode::Golf => "golf",
         };
         output.row(
             json!({ "level": level.name, "mode": mode, "title": level.title }),

@@ -67,6 +67,7 @@ pub fn replace(world: &mut World, level: &Level, art: StageArt) {
         let (mesh, scale) = match prop.shape {
             PropShape::Ball { radius } => (&figures.loose_ball, Vec3::splat(radius)),
             PropShape::Crate { size } => (&figures.loose_crate, size.to_bevy()),
+            PropShape::Pin { .. } => (&figures.loose_ball, prop.shape.half_extents().to_bevy()),
         };
         let material = MeshMaterial3d(materials[prop.material.index()].clone());
         frames.spawn(None, (Body::Prop(index), Mesh3d(mesh.clone()), material, Transform::from_scale(scale)));

@@ -3,6 +3,7 @@
 //! Every reader produces the same [`Level`], so nothing after this crate knows where a level came from.
 //! What is built here is part of the simulation: it must come out bit for bit the same on every machine.
 
+mod courses;
 mod error;
 mod extent;
 mod files;
@@ -18,6 +19,7 @@ mod shapes;
 mod source;
 mod validate;
 
+pub use courses::{Course, courses};
 pub use error::{LoadError, Position};
 pub use glam;
 pub use load::{Listing, Loaded, bundled, load};

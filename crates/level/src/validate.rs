@@ -218,6 +218,7 @@ fn elements(level: &Level) -> Checked {
         let size = match prop.shape {
             PropShape::Ball { radius } => Vec3::splat(radius),
             PropShape::Crate { size } => size,
+            PropShape::Pin { radius, height } => Vec3::new(radius, height, radius),
         };
         size.to_array().into_iter().try_for_each(|side| within("its size", side, SIZES))?;
         id("material", prop.material.0, level.materials.len())?;

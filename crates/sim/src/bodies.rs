@@ -72,6 +72,9 @@ pub(crate) fn prop(prop: &Prop, level: &Level) -> (RigidBodyBuilder, ColliderBui
             body,
             ColliderBuilder::cuboid(x / 2.0, y / 2.0, z / 2.0).density(density * CRATE_DENSITY).friction(0.6),
         ),
+        PropShape::Pin { radius, height } => {
+            (body, ColliderBuilder::cylinder(height / 2.0, radius).density(density).friction(0.4))
+        }
     };
     let collider = collider.restitution_combine_rule(CoefficientCombineRule::Max);
     (body, collider.user_data(Part::Prop.to_user_data()))

@@ -7,7 +7,7 @@ use glam::Vec3;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::*;
 use tiltlab_collision::Surface;
-use tiltlab_level::{Level, MoverId, PropShape};
+use tiltlab_level::{Level, MoverId};
 
 use crate::contacts::{self, Face, Part, PlayerContacts};
 use crate::movers::{Motion, Movers};
@@ -282,10 +282,7 @@ impl World {
     /// A box round all that the props could touch in a tick, and the least half-thickness among them.
     fn prop_reach(&self, level: &Level) -> Option<(Aabb, f32)> {
         let each = self.props.iter().zip(&level.props).map(|(&(body, _), prop)| {
-            let half = match prop.shape {
-                PropShape::Ball { radius } => Vec3::splat(radius),
-                PropShape::Crate { size } => size / 2.0,
-            };
+            let half = prop.shape.half_extents();
             (reach(self.bodies[body].translation(), half.max_element()), half.min_element())
         });
         each.reduce(|all, one| (all.0.merged(&one.0), all.1.min(one.1)))

@@ -109,6 +109,8 @@ fn whole_level(document: &Document, reading: &mut Reading, file: &FileName) -> R
         seconds: properties.get("time", "a number of seconds")?.filter(|&seconds| seconds != 0.0),
         fall_out: properties.get("fall_out", "a height")?.unwrap_or_else(|| crate::extent::fall_out(&level)),
         bananas_needed: properties.get("bananas_needed", "a whole number")?.unwrap_or(0),
+        bonus: properties.get("bonus", "true or false")?.unwrap_or(false),
+        ..Rules::default()
     };
     Ok(level)
 }

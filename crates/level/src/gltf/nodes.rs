@@ -140,9 +140,9 @@ impl Import<'_, '_, '_> {
                 let heading = Start::heading_toward(frame.transform.transform_vector3(Vec3::NEG_Z));
                 level.starts.push(Start { at: frame.mover_origin + place.at, heading });
             }
-            Marker::Goal => {
-                level.goals.push(Goal { pad: Pad { place, radius: Goal::SIZE[0], height: Goal::SIZE[1] } })
-            }
+            Marker::Goal => level
+                .goals
+                .push(Goal { pad: Pad { place, radius: Goal::SIZE[0], height: Goal::SIZE[1] }, skip: 0 }),
             Marker::Banana => {
                 level.pickups.push(Pickup { place, radius: Pickup::RADIUS, kind: PickupKind::Bananas(1) })
             }

@@ -1,6 +1,6 @@
 //! The things in a level that the rules act on.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use super::{KeyId, MoverId};
 
@@ -40,6 +40,8 @@ impl Start {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Goal {
     pub pad: Pad,
+    /// The floors of the course that a warp goal skips.
+    pub skip: u8,
 }
 
 impl Goal {
@@ -105,6 +107,29 @@ pub struct Teleporter {
     pub to: Vec3,
 }
 
+/// A line across a circuit, which racers cross in order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Checkpoint {
+    /// On the floor, in the middle of the track.
+    pub at: Vec3,
+    /// The way that racers cross it, in radians.
+    pub heading: f32,
+    pub width: f32,
+}
+
+/// A patch of floor that throws a ball along its heading.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Boost {
+    /// The centre, on the floor.
+    pub place: Place,
+    /// In radians, in the frame of `place`.
+    pub heading: f32,
+    /// Across, and along.
+    pub size: Vec2,
+    /// The least speed along the heading at which a ball leaves it, in units/s.
+    pub speed: f32,
+}
+
 /// A box in which a ball's centre is out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FallZone {
@@ -125,8 +150,28 @@ pub struct Prop {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PropShape {
-    Ball { radius: f32 },
-    Crate { size: Vec3 },
+    Ball {
+        radius: f32,
+    },
+    Crate {
+        size: Vec3,
+    },
+    /// Upright along its own Y, with its centre at half its height.
+    Pin {
+        radius: f32,
+        height: f32,
+    },
+}
+
+impl PropShape {
+    /// From the centre to the corner of the box round it.
+    pub fn half_extents(self) -> Vec3 {
+        match self {
+            Self::Ball { radius } => Vec3::splat(radius),
+            Self::Crate { size } => size / 2.0,
+            Self::Pin { radius, height } => Vec3::new(radius, height / 2.0, radius),
+        }
+    }
 }
 
 /// A point on the floor that the bot rolls through.

@@ -56,6 +56,17 @@ pub enum Alpha {
     Add,
 }
 
+/// What a renderer may add to a surface, if it can afford to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize)]
+pub enum Finish {
+    #[default]
+    Plain,
+    /// Fine grain under a clear coat.
+    Layered,
+    /// Ripples and reflections.
+    Water,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// Linear RGBA, multiplied by the texture and the vertex colours.
@@ -70,6 +81,9 @@ pub struct Material {
     pub unlit: bool,
     /// Lies in the plane of another surface, and is drawn over it.
     pub decal: bool,
+    pub finish: Finish,
+    /// Added to the texture coordinates each second, which is how a conveyor's belt runs.
+    pub scroll: [f32; 2],
 }
 
 impl Default for Material {
@@ -84,6 +98,8 @@ impl Default for Material {
             double_sided: false,
             unlit: false,
             decal: false,
+            finish: Finish::Plain,
+            scroll: [0.0; 2],
         }
     }
 }

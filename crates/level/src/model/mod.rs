@@ -24,6 +24,7 @@ pub struct Level {
     pub rules: Rules,
     pub physics: Physics,
     pub sky: Sky,
+    pub music: Music,
 
     pub images: Vec<Image>,
     pub materials: Vec<Material>,
@@ -42,7 +43,12 @@ pub struct Level {
     pub switches: Vec<Switch>,
     pub teleporters: Vec<Teleporter>,
     pub fall_zones: Vec<FallZone>,
+    /// In order. The first is the start and finish line.
+    pub checkpoints: Vec<Checkpoint>,
+    pub boosts: Vec<Boost>,
     pub props: Vec<Prop>,
+    /// Scenery that scatters when it is hit. It is only an effect, and never in the simulation.
+    pub scatter: Vec<Prop>,
     /// The bot's way to the goal. With none, the bot wanders.
     pub route: Vec<Waypoint>,
 }

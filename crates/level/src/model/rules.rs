@@ -9,6 +9,21 @@ pub enum Mode {
     Main,
     /// A scene made to load the engine.
     Lab,
+    /// A circuit of checkpoints, lapped against other balls.
+    Race,
+    /// A hole, played a stroke at a time. The goal is the cup.
+    Golf,
+}
+
+/// The tune that plays in a level.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+pub enum Music {
+    #[default]
+    Orchard,
+    Lagoon,
+    Orbit,
+    Race,
+    Golf,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,11 +34,17 @@ pub struct Rules {
     pub fall_out: f32,
     /// The goals stay shut until the players have this many bananas between them.
     pub bananas_needed: u32,
+    /// A bonus floor: taking every banana clears it, and a course takes no life there.
+    pub bonus: bool,
+    /// Of a race.
+    pub laps: u8,
+    /// The strokes in which a good player sinks a hole of golf.
+    pub par: u8,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { seconds: Some(60.0), fall_out: -10.0, bananas_needed: 0 }
+        Self { seconds: Some(60.0), fall_out: -10.0, bananas_needed: 0, bonus: false, laps: 3, par: 3 }
     }
 }
 

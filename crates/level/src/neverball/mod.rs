@@ -61,6 +61,7 @@ fn stage(sol: &Sol, reading: &mut Reading, file: &FileName) -> Result<Level, Str
             seconds: (hundredths > 0).then(|| paths::duration(hundredths as f32 / 100.0)),
             fall_out: heights.min_by(f32::total_cmp).unwrap_or(ball.centre.y - ball.radius),
             bananas_needed,
+            ..Rules::default()
         },
         physics: physics(ball.radius),
         starts: vec![Start { at: ball.centre - glam::Vec3::Y * ball.radius, heading: 0.0 }],
@@ -106,7 +107,7 @@ fn add_elements(sol: &Sol, paths: &mut Paths, level: &mut Level) -> Result<(), S
     }
     let mut pad = |at, ride, radius, height| place(at, ride).map(|place| Pad { place, radius, height });
     for goal in &sol.goals.rows {
-        level.goals.push(Goal { pad: pad(goal.position, goal.ride, goal.radius, GOAL_HEIGHT)? });
+        level.goals.push(Goal { pad: pad(goal.position, goal.ride, goal.radius, GOAL_HEIGHT)?, skip: 0 });
     }
     for teleporter in &sol.teleporters.rows {
         let pad = pad(teleporter.position, teleporter.ride, teleporter.radius, PAD_HEIGHT)?;

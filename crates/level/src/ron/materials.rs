@@ -7,9 +7,9 @@ use serde::Deserialize;
 use super::builder::Builder;
 use super::mistake::Mistake;
 use super::patterns::{self, Pattern};
-use super::values::{Color, Distance, Name, Share, Size};
+use super::values::{Color, Distance, Name, Number, Share, Size};
 use crate::limits::Limit;
-use crate::{Alpha, Image, ImageId, Material, MaterialId, Texture, Wrap};
+use crate::{Alpha, Finish, Image, ImageId, Material, MaterialId, Texture, Wrap};
 
 /// In units: the side of a pattern's cell, or of an image.
 const CELL: f32 = 2.0;
@@ -31,6 +31,8 @@ pub(super) struct Definition {
     roughness: Option<Share>,
     metallic: Share,
     unlit: bool,
+    finish: Finish,
+    scroll: [Number; 2],
 }
 
 /// A material, and the units that its image covers.
@@ -113,6 +115,9 @@ impl Builder<'_, '_, '_> {
             metallic: definition.metallic.0,
             alpha: if alpha.min(accent.0[3]) < u8::MAX { Alpha::Blend } else { Alpha::Opaque },
             unlit: definition.unlit,
+            finish: definition.finish,
+            // The picture moves against its coordinates.
+            scroll: definition.scroll.map(|speed| 0.0 - speed.0 / span),
             ..plain
         };
         self.reading.budget.spend(Limit::Materials, 1)?;

@@ -20,7 +20,7 @@ use self::values::{Number, Seconds, Table, Whole};
 use crate::files::{self, FileName};
 use crate::limits::MAX_NESTING;
 use crate::reading::Reading;
-use crate::{Level, Listing, LoadError, Mode, Physics, Rules, Start};
+use crate::{Level, Listing, LoadError, Mode, Music, Physics, Rules, Start};
 
 const FORMAT_VERSION: u32 = 1;
 /// In bytes. The limit on objects, written out one by one, fits twice over.
@@ -39,6 +39,10 @@ struct Document {
     time: Option<Seconds>,
     fall_out: Option<Number>,
     bananas_needed: Whole<0, 1_000_000>,
+    bonus: bool,
+    laps: Whole<1, 99>,
+    par: Whole<1, 20>,
+    music: Option<Music>,
     #[serde(deserialize_with = "physics::parse")]
     physics: Physics,
     sky: sky::Sky,
@@ -57,6 +61,10 @@ impl Default for Document {
             time: Rules::default().seconds.map(Seconds),
             fall_out: None,
             bananas_needed: Whole(0),
+            bonus: false,
+            laps: Whole(Rules::default().laps.into()),
+            par: Whole(Rules::default().par.into()),
+            music: None,
             physics: Physics::default(),
             sky: sky::Sky::default(),
             materials: Table::default(),
@@ -111,7 +119,15 @@ impl Document {
             seconds: self.time.map(|time| time.0),
             fall_out: self.fall_out.map_or_else(|| crate::extent::fall_out(&level), |height| height.0),
             bananas_needed: self.bananas_needed.0,
+            bonus: self.bonus,
+            laps: self.laps.0 as u8,
+            par: self.par.0 as u8,
         };
+        level.music = self.music.unwrap_or(match mode {
+            Mode::Main | Mode::Lab => Music::default(),
+            Mode::Race => Music::Race,
+            Mode::Golf => Music::Golf,
+        });
         Ok(Level { title, hint, mode, rules, physics: self.physics.clone(), sky: self.sky.build(), ..level })
     }
 }

@@ -29,7 +29,7 @@ fn markers_are_known_in_any_case_and_with_blenders_endings() {
     assert_eq!((level.objects.len(), level.goals.len(), level.bumpers.len()), (1, 1, 1));
     let bananas: Vec<_> = level.pickups.iter().map(|pickup| pickup.place.at.to_array()).collect();
     assert_eq!(bananas, [[1.0, 0.5, 0.0], [2.0, 2.0, 0.0]]);
-    assert_eq!(level.rules, Rules { seconds: None, fall_out: -5.0, bananas_needed: 0 });
+    assert_eq!(level.rules, Rules { seconds: None, fall_out: -5.0, ..Rules::default() });
 }
 
 #[test]
@@ -187,7 +187,10 @@ fn a_scenes_custom_properties_set_the_rules() {
     let mut file = GltfFile::square();
     file.json["scenes"][0]["extras"] = json!({"Time": "45", "title": "Steps", "hint": "Up", "fall_out": -3, "bananas_needed": 2.0, "cycles": {}});
     let level = file.level();
-    assert_eq!(level.rules, Rules { seconds: Some(45.0), fall_out: -3.0, bananas_needed: 2 });
+    assert_eq!(
+        level.rules,
+        Rules { seconds: Some(45.0), fall_out: -3.0, bananas_needed: 2, ..Rules::default() }
+    );
     assert_eq!((&*level.title, &*level.hint), ("Steps", "Up"));
 }
 

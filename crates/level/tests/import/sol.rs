@@ -39,7 +39,10 @@ fn every_version_gives_the_same_level() {
         let level = &loaded.level;
         assert_eq!(loaded.warnings, [""; 0]);
         assert_eq!((&*level.title, &*level.hint), ("Fährte 1", "Roll on.\nMind the gap."));
-        assert_eq!(level.rules, Rules { seconds: Some(90.5), fall_out: -1.0, bananas_needed: 5 });
+        assert_eq!(
+            level.rules,
+            Rules { seconds: Some(90.5), fall_out: -1.0, bananas_needed: 5, ..Rules::default() }
+        );
         assert_eq!((level.physics.ball_radius, level.physics.gravity), (0.25, 9.8));
         assert_eq!(level.starts, [Start { at: Vec3::new(1.0, 0.0, -1.0), heading: 0.0 }]);
         assert_eq!(level.materials[1].unlit, version > 7);
@@ -47,7 +50,7 @@ fn every_version_gives_the_same_level() {
         let mover = (version == 9).then_some(MoverId(0));
         let pad =
             |at: [f32; 3], radius, height| Pad { place: Place { at: at.into(), mover }, radius, height };
-        assert_eq!(level.goals, [Goal { pad: pad([0.0, 0.0, -1.5], 0.75, 1.5) }]);
+        assert_eq!(level.goals, [Goal { pad: pad([0.0, 0.0, -1.5], 0.75, 1.5), skip: 0 }]);
         let to = Vec3::new(7.0, 8.0, 9.0);
         assert_eq!(level.teleporters, [Teleporter { pad: pad([1.0, 0.0, 1.0], 0.5, 1.0), to }]);
         let (pad, keys) = (pad([-1.0, 0.0, 1.0], 0.5, 1.0), vec![KeyId(1)]);

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tiltlab_level::{Mode, bundled};
+use tiltlab_level::{Mode, bundled, courses};
 
 use crate::{load, read};
 
@@ -13,8 +13,9 @@ fn repository() -> PathBuf {
 fn the_menu_lists_every_level_and_each_loads_cleanly() {
     let files =
         std::fs::read_dir(repository().join("levels")).unwrap().map(|entry| entry.unwrap().file_name());
-    let files: BTreeSet<_> =
+    let mut files: BTreeSet<_> =
         files.filter_map(|name| Some(name.to_str()?.strip_suffix(".ron")?.to_owned())).collect();
+    assert!(files.remove("courses"));
     assert_eq!(files, bundled().into_iter().map(|listing| listing.name).collect());
     for listing in bundled() {
         let loaded = load(&listing.name).unwrap();
@@ -22,6 +23,16 @@ fn the_menu_lists_every_level_and_each_loads_cleanly() {
         assert_eq!((&loaded.level.title, loaded.level.mode), (&listing.title, listing.mode));
         assert!(listing.mode == Mode::Lab || !loaded.level.route.is_empty(), "{}", listing.name);
     }
+}
+
+#[test]
+fn the_courses_hold_every_floor_once() {
+    let mut played: Vec<_> = courses().into_iter().flat_map(|course| course.floors).collect();
+    let floors = bundled().into_iter().filter(|listing| listing.mode == Mode::Main);
+    let mut floors: Vec<_> = floors.map(|listing| listing.name).collect();
+    played.sort();
+    floors.sort();
+    assert_eq!(played, floors);
 }
 
 #[test]

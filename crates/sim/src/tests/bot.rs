@@ -20,7 +20,7 @@ fn path(points: &[Vec3], width: f32, speed: f32) -> Level {
         turned_block(&mut level, (from + to) / 2.0 - rotation * Vec3::Y * 0.1, size, rotation, None);
         level.route.push(waypoint(to, speed));
     }
-    level.goals.push(Goal { pad: pad(points[points.len() - 1]) });
+    level.goals.push(Goal { pad: pad(points[points.len() - 1]), skip: 0 });
     level
 }
 

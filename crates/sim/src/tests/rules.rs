@@ -16,7 +16,7 @@ fn finished(player: u8, outcome: Outcome) -> Event {
 fn floor() -> Level {
     let mut level = plain();
     level.rules.seconds = Some(60.0);
-    level.goals.push(Goal { pad: pad(Vec3::NEG_Z * 10.0) });
+    level.goals.push(Goal { pad: pad(Vec3::NEG_Z * 10.0), skip: 0 });
     level
 }
 
@@ -96,7 +96,7 @@ fn no_speed_skips_a_trigger() {
     let grazed = pickup(at + vec3(0.79, 0.5, 0.0), PickupKind::Bananas(1));
     let teleporter = Teleporter { pad: narrow, to: Vec3::X * 50.0 };
     let cases = [
-        (with(&|level| level.goals.push(Goal { pad: narrow })), finished(0, Outcome::Goal)),
+        (with(&|level| level.goals.push(Goal { pad: narrow, skip: 0 })), finished(0, Outcome::Goal)),
         (with(&|level| level.switches.push(switch.clone())), Event::Switch { switch: 0, on: true }),
         (with(&|level| level.teleporters.push(teleporter)), Event::Teleport { player: 0 }),
         (with(&|level| level.fall_zones.push(zone)), finished(0, Outcome::Fall)),

@@ -14,7 +14,7 @@ pub const CENTRED: Input = Input { x: 0, y: 0 };
 
 /// Nothing but a start at the origin, with no time limit and a long way to fall.
 pub fn void() -> Level {
-    let rules = Rules { seconds: None, fall_out: -500.0, bananas_needed: 0 };
+    let rules = Rules { seconds: None, fall_out: -500.0, ..Rules::default() };
     Level { rules, starts: vec![Start::default()], ..Level::default() }
 }
 

@@ -62,6 +62,8 @@ pub(super) fn start(builder: &mut Builder, context: &Context, start: crate::Star
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Goal {
+    #[serde(default)]
+    skip: Whole<0, 99>,
     radius: Option<Size>,
     height: Option<Size>,
 }
@@ -69,7 +71,7 @@ pub(super) struct Goal {
 impl Element for Goal {
     fn build(&self, builder: &mut Builder, context: &Context) -> Done {
         let pad = pad(builder, context, [self.radius, self.height], crate::Goal::SIZE)?;
-        builder.level.goals.push(crate::Goal { pad });
+        builder.level.goals.push(crate::Goal { pad, skip: self.skip.0 as u8 });
         Ok(())
     }
 }

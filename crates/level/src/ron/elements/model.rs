@@ -105,7 +105,7 @@ impl Element for Model {
         let goals = model
             .goals
             .iter()
-            .map(|own| Ok(Goal { pad: pad(own.pad.place, own.pad.radius, own.pad.height)? }));
+            .map(|own| Ok(Goal { pad: pad(own.pad.place, own.pad.radius, own.pad.height)?, ..*own }));
         let goals = goals.collect::<Result<Vec<_>, Mistake>>()?;
         let bumpers = model.bumpers.iter().map(|own| {
             pad(own.place, own.radius, own.height).map(|Pad { place, radius, height }| Bumper {
