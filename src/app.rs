@@ -31,6 +31,7 @@ pub fn new(output: Output, settings: Settings) -> App {
         (EguiPlugin { bindless_mode_array_size: None }, ProfilerPlugin, RenderCountersPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
         (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin, render_switches::plugin, NetPhysicsPlugin),
+        (crate::messages::plugin, crate::quality::plugin),
         (shading::plugin, scene::plugin, views::plugin, ui::plugin),
     ));
     app

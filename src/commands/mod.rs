@@ -13,13 +13,13 @@ use std::path::Path;
 use tiltlab_level::Loaded;
 
 use crate::cli::{Cli, Command};
-use crate::settings::{Assignment, Settings};
+use crate::settings::{Assignment, QualityMode, Settings};
 use output::Output;
 
 pub fn run(Cli { command, assignments, json }: Cli) -> anyhow::Result<()> {
     let output = Output { json };
     // Only the game reads the saved settings, so that the other commands give the same on every account.
-    let settings = with(Settings::default(), &assignments);
+    let settings = with(Settings { quality: QualityMode::Fixed, ..Settings::default() }, &assignments);
     match command {
         None => play::menu(&assignments),
         Some(Command::Play { level, players, bots }) => play::level(level, players, bots, &assignments),

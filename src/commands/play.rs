@@ -9,6 +9,7 @@ use tiltlab_sim::MAX_PLAYERS;
 
 use super::output::Output;
 use crate::loading::{self, FirstLoadFailed, Prepared};
+use crate::messages::t;
 use crate::session::{ReplayFolder, Script};
 use crate::settings::{Assignment, Settings, Store};
 use crate::ui::{Notices, TitleMenu};
@@ -59,7 +60,7 @@ pub fn run(assignments: &[Assignment], begin: impl FnOnce(&mut World)) -> anyhow
     if let Err(error) = saved {
         app.world_mut()
             .resource_mut::<Notices>()
-            .flash(format!("The saved settings were not used: {error:#}"));
+            .flash(t!("notice.settings_not_used", error = format!("{error:#}")));
     }
     let (send, failure) = mpsc::channel();
     app.insert_resource(store)

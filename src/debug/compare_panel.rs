@@ -107,8 +107,10 @@ impl Form {
                 .height(400.0)
                 .popup_style(ui.style().as_ref().clone().into())
                 .show_ui(ui, |ui| {
-                    for (index, setting) in
-                        SETTINGS.iter().enumerate().filter(|(_, setting)| !PACING.contains(&setting.key))
+                    for (index, setting) in SETTINGS
+                        .iter()
+                        .enumerate()
+                        .filter(|(_, setting)| setting.engine && !PACING.contains(&setting.key))
                     {
                         ui.selectable_value(&mut self.switch, index, setting.key).on_hover_text(setting.help);
                     }

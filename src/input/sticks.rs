@@ -1,9 +1,15 @@
 //! Each person's tilt, latched between frames and ticks.
 
+use bevy::input::mouse::AccumulatedMouseMotion;
 use bevy::prelude::*;
+use bevy::window::CursorOptions;
 use tiltlab_sim::Input;
 
+use super::controls::seats;
+use super::gamepads::Gamepads;
+use super::{Action, Actions, Button};
 use crate::session::Session;
+use crate::settings::Settings;
 use crate::views::MAX_VIEWS;
 
 /// A worn stick rests up to about this far from its centre.
@@ -17,34 +23,28 @@ const GENTLE: f32 = 0.4;
 
 const DIRECTIONS: [Vec2; 4] = [Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y, Vec2::X];
 
-/// One person's part of the keyboard.
-pub struct Seat {
-    pub name: &'static str,
-    /// In the order of [`DIRECTIONS`].
-    keys: [KeyCode; 4],
-    gentle: KeyCode,
-}
+/// The mouse gives full tilt this many pixels from where it started.
+const MOUSE_TRAVEL: f32 = 260.0;
 
-pub const SEATS: [Seat; MAX_VIEWS] = {
-    use KeyCode::*;
-    [
-        Seat { name: "W A S D", keys: [KeyW, KeyA, KeyS, KeyD], gentle: ShiftLeft },
-        Seat { name: "Arrows", keys: [ArrowUp, ArrowLeft, ArrowDown, ArrowRight], gentle: ShiftRight },
-        Seat { name: "I J K L", keys: [KeyI, KeyJ, KeyK, KeyL], gentle: KeyN },
-        Seat { name: "Numpad", keys: [Numpad8, Numpad4, Numpad5, Numpad6], gentle: Numpad0 },
-    ]
-};
+/// How fast the mouse's tilt settles to level, in e-foldings a second. A mouse has no spring to do that.
+const MOUSE_SETTLE: f32 = 1.2;
 
 #[derive(Resource, Default)]
-pub struct Sticks([Latch; MAX_VIEWS]);
+pub struct Sticks {
+    latches: [Latch; MAX_VIEWS],
+    swing_tapped: bool,
+    /// Everyone gets the first stick, as when they take turns.
+    shared: bool,
+}
 
 impl Sticks {
     /// The input for one tick.
     pub fn take(&mut self) -> [Input; MAX_VIEWS] {
-        self.0.each_mut().map(|latch| {
+        let inputs = self.latches.each_mut().map(|latch| {
             let stick = latch.take();
             Input::from_stick(stick.x, stick.y)
-        })
+        });
+        if self.shared { [inputs[0]; MAX_VIEWS] } else { inputs }
     }
 }
 
@@ -63,37 +63,52 @@ impl Latch {
 
 pub fn sample(
     keys: Res<ButtonInput<KeyCode>>,
-    gamepads: Query<(Entity, &Gamepad)>,
+    (seated, gamepads): (Res<Gamepads>, Query<&Gamepad>),
+    (motion, time): (Res<AccumulatedMouseMotion>, Res<Time<Real>>),
+    actions: Res<Actions>,
+    settings: Res<Settings>,
     session: Option<Res<Session>>,
+    cursor: Query<&CursorOptions>,
     mut sticks: ResMut<Sticks>,
+    mut mouse: Local<Vec2>,
 ) {
-    let people = session.filter(|session| !session.paused).map_or(0, |session| session.script.people());
-    sticks.0.iter_mut().for_each(|latch| latch.held = Vec2::ZERO);
-    if people == 0 {
+    let Some(session) = session.filter(|session| !session.paused && session.script.people() > 0) else {
         // Keys pressed in a menu must not reach the first tick after it.
-        sticks.take();
+        (*sticks, *mouse) = default();
         return;
-    }
+    };
+    sticks.latches.iter_mut().for_each(|latch| latch.held = Vec2::ZERO);
     // Someone playing alone has every device.
-    let owner = |device: usize| if people == 1 { 0 } else { device };
-    for (device, seat) in SEATS.iter().enumerate() {
-        let latch = &mut sticks.0[owner(device)];
-        let gentle = SEATS
-            .iter()
-            .enumerate()
-            .any(|(other, seat)| owner(other) == owner(device) && keys.pressed(seat.gentle));
-        for (key, direction) in seat.keys.into_iter().zip(DIRECTIONS) {
+    sticks.shared = session.script.people() == 1;
+    let shared = sticks.shared;
+    let owner = |device: usize| if shared { 0 } else { device };
+    let seats = seats(&settings);
+    for (device, seat) in seats.iter().enumerate() {
+        let latch = &mut sticks.latches[owner(device)];
+        let gentle = (seats.iter().enumerate())
+            .any(|(other, &[.., gentle])| owner(other) == owner(device) && keys.pressed(gentle));
+        for (&key, direction) in seat.iter().zip(DIRECTIONS) {
             let push = direction * if gentle { GENTLE } else { 1.0 };
             latch.held += push * f32::from(keys.pressed(key));
             latch.tapped += push * f32::from(keys.just_pressed(key));
         }
     }
-    for (device, (_, gamepad)) in gamepads.iter().sort_by_key::<Entity, _>(|pad| pad.index_u32()).enumerate()
-    {
-        if let Some(latch) = sticks.0.get_mut(owner(device)) {
+    for (device, pad) in seated.seated() {
+        if let (Some(latch), Ok(gamepad)) = (sticks.latches.get_mut(owner(device)), gamepads.get(pad)) {
             latch.held += shape(gamepad.left_stick()) + gamepad.dpad();
         }
     }
+
+    let captured = cursor.iter().any(|cursor| !cursor.visible);
+    *mouse = if captured { mouse_tilt(*mouse, motion.delta, time.delta_secs()) } else { Vec2::ZERO };
+    sticks.latches[0].held += *mouse;
+    let clicked = captured && actions.buttons.contains(&Button::Mouse(MouseButton::Left));
+    sticks.swing_tapped |= actions.is_pressed(Action::Swing) || clicked;
+}
+
+fn mouse_tilt(tilt: Vec2, moved: Vec2, seconds: f32) -> Vec2 {
+    let settled = tilt * (-MOUSE_SETTLE * seconds).exp();
+    (settled + Vec2::new(moved.x, -moved.y) / MOUSE_TRAVEL).clamp(Vec2::NEG_ONE, Vec2::ONE)
 }
 
 /// Takes out a round dead zone, and stretches the stick's circle over the square of tilts, so that a full

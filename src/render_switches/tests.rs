@@ -198,8 +198,10 @@ fn two_hundred_random_switches_keep_the_hash_and_leak_nothing() {
     game.skip(TICK);
     let before = census(&mut game);
 
-    let switches: Vec<_> =
-        SETTINGS.iter().filter(|setting| !["frame_cap", "timestep"].contains(&setting.key)).collect();
+    let switches: Vec<_> = SETTINGS
+        .iter()
+        .filter(|setting| setting.engine && !["frame_cap", "timestep"].contains(&setting.key))
+        .collect();
     let (mut seed, mut settings) = (1_u64, Settings::default());
     let mut pick = |count: usize| {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);

@@ -7,6 +7,7 @@ use bevy_egui::egui::{self, Color32, RichText, Ui};
 use tiltlab_profiler::{Comparison, DebugWindow, widgets};
 
 use super::{Preset, SETTINGS, Setting, Settings, Store, SwitchStatus, Value};
+use crate::messages::t;
 use crate::schedule::FrameSystems;
 use crate::ui::Notices;
 
@@ -79,7 +80,7 @@ fn panel(InMut(ui): InMut<Ui>, world: &mut World, mut readings: Local<Readings>)
         widgets::hint(ui, "Number keys step the switches.");
     });
     counters(ui, &crate::debug::render_counts(world));
-    for (number, setting) in (1..).zip(SETTINGS) {
+    for (number, setting) in (1..).zip(SETTINGS.iter().filter(|setting| setting.engine)) {
         let status = readings.statuses.iter().find(|(key, _)| *key == setting.key).map(|(_, status)| status);
         ui.scope(|ui| switch(ui, number, setting, status, &mut wanted));
     }
@@ -139,6 +140,6 @@ fn save(
         && before != *settings
         && let Err(error) = store.save_changes(&before, &settings)
     {
-        notices.flash(format!("The settings were not saved: {error:#}"));
+        notices.flash(t!("notice.settings_not_saved", error = format!("{error:#}")));
     }
 }

@@ -52,11 +52,16 @@ enums! {
     Detail { On, Off, Ranges }
     Culling { SphereTree, Stock, Gpu, Off }
     Preset { Optimised, Stock }
+    OffOn { Off, On }
+    AutoToggle { Auto, On, Off }
+    QualityMode { Auto, Fixed }
+    Backdrop { Auto, Live, Baked }
+    Language { Auto, En, ZhCn }
 }
 
 macro_rules! limits {
-    ($($name:ident: $unit:literal, $least:literal..=$most:literal, $offered:expr;)*) => {$(
-        #[doc = concat!("In ", $unit, ", if there is a limit.")]
+    ($($name:ident: $none:literal or $unit:literal, $least:literal..=$most:literal, $offered:expr;)*) => {$(
+        #[doc = concat!("In ", $unit, ", or `None` for `", $none, "`.")]
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         pub struct $name(pub Option<u16>);
 
@@ -68,8 +73,8 @@ macro_rules! limits {
             fn parse(text: &str) -> Result<Self, String> {
                 match text.parse() {
                     Ok(limit @ $least..=$most) => Ok(Self(Some(limit))),
-                    _ if text == "off" => Ok(Self(None)),
-                    _ => Err(concat!("off, or a whole number of ", $unit, " from ", $least, " to ", $most).into()),
+                    _ if text == $none => Ok(Self(None)),
+                    _ => Err(concat!($none, ", or a whole number of ", $unit, " from ", $least, " to ", $most).into()),
                 }
             }
         }
@@ -78,7 +83,7 @@ macro_rules! limits {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 match self.0 {
                     Some(limit) => limit.fmt(f),
-                    None => f.write_str("off"),
+                    None => f.write_str($none),
                 }
             }
         }
@@ -87,9 +92,11 @@ macro_rules! limits {
 
 limits! {
     // Below five, catching up would no longer keep logic at 60 Hz.
-    FrameCap: "frames a second", 5..=1000, [30, 60, 144];
-    FarPlane: "units", 5..=20000, [600, 200, 60];
-    TextureBudget: "MiB", 1..=65535, [64, 8, 1];
+    FrameCap: "off" or "frames a second", 5..=1000, [30, 60, 144];
+    FarPlane: "off" or "units", 5..=20000, [600, 200, 60];
+    TextureBudget: "off" or "MiB", 1..=65535, [64, 8, 1];
+    EffectsBudget: "auto" or "bodies", 0..=20000, [0, 150, 1000, 4000];
+    RenderScale: "auto" or "percent", 25..=100, [100, 75, 50];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -113,6 +120,33 @@ impl Value for PixelError {
 }
 
 impl fmt::Display for PixelError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// In percent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Volume(pub u8);
+
+impl Default for Volume {
+    fn default() -> Self {
+        Self(70)
+    }
+}
+
+impl Value for Volume {
+    fn choices() -> Vec<Self> {
+        [70, 80, 90, 100, 0, 10, 20, 30, 40, 50, 60].map(Self).into()
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let percent = text.parse().ok().filter(|&percent| percent <= 100);
+        percent.map(Self).ok_or_else(|| "a whole number from 0 to 100".into())
+    }
+}
+
+impl fmt::Display for Volume {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(f)
     }

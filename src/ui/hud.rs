@@ -7,7 +7,7 @@ use tiltlab_sim::{Frame, Outcome, Phase, PlayerFrame, TICK_HZ};
 
 use super::paint::{Brush, GREEN, INK, PANEL, RED, WHITE, YELLOW};
 use crate::fixed_logic::Shown;
-use crate::input::SEATS;
+use crate::input::Prompts;
 use crate::loading::CurrentLevel;
 use crate::scene::PLAYER_COLORS;
 use crate::session::{Script, Session};
@@ -25,6 +25,7 @@ pub fn show(
     session: Res<Session>,
     shown: Res<Shown>,
     current: Res<CurrentLevel>,
+    prompts: Res<Prompts>,
 ) -> Result {
     let screen = Brush::new(contexts.ctx_mut()?);
     let (frame, views, level) = (&shown.frame, session.script.views(), current.level());
@@ -45,9 +46,9 @@ pub fn show(
         if views > 1 {
             let [red, green, blue] = PLAYER_COLORS[view];
             let keys = if view < session.script.people() && frame.clock < HINT_TICKS {
-                SEATS[view].name
+                prompts.seat(view)
             } else {
-                ""
+                String::new()
             };
             let name = format!("{keys}   P{}", view + 1);
             cell.outlined(

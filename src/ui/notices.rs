@@ -9,6 +9,7 @@ use bevy_egui::egui::Align2;
 
 use super::paint::{Brush, PANEL, RED, WHITE, YELLOW};
 use crate::loading::Loading;
+use crate::messages::t;
 
 const READING_TIME: Duration = Duration::from_secs(7);
 
@@ -42,10 +43,7 @@ pub fn show(
 ) -> Result {
     let screen = Brush::new(contexts.ctx_mut()?);
     notices.passing.retain(|(_, since)| since.elapsed() < READING_TIME);
-    let error = notices
-        .level_error
-        .iter()
-        .map(|error| (format!("{error}\nThe last good version is still running."), RED));
+    let error = notices.level_error.iter().map(|error| (t!("notice.level_error", error = error), RED));
     let passing = notices.passing.iter().take(MOST_SHOWN).map(|(text, _)| (text.clone(), YELLOW));
     let mut drop = 88.0;
     for (text, color) in error.chain(passing) {
@@ -54,7 +52,7 @@ pub fn show(
     if let Some(loading) = loading {
         let card = screen.within(screen.rect(Align2::CENTER_CENTER, [0.0; 2], [460.0, 96.0]));
         card.panel(card.area, PANEL);
-        card.letters(Align2::CENTER_TOP, [0.0, 18.0], 24.0, WHITE, &loading.progress.doing());
+        card.letters(Align2::CENTER_TOP, [0.0, 18.0], 24.0, WHITE, &t!("notice.loading"));
         for (fraction, color) in [(1.0, PANEL), (loading.progress.fraction(), YELLOW)] {
             card.panel(card.rect(Align2::LEFT_BOTTOM, [30.0, -20.0], [400.0 * fraction, 14.0]), color);
         }

@@ -15,12 +15,16 @@ pub const GREEN: Color32 = Color32::from_rgb(110, 240, 120);
 
 const DISPLAY: &str = "display";
 
+pub fn display_family() -> FontFamily {
+    FontFamily::Name(DISPLAY.into())
+}
+
 pub fn install_theme(added: On<Add, PrimaryEguiContext>, mut contexts: Query<&mut EguiContext>) -> Result {
     let mut fonts = egui::FontDefinitions::default();
     let face = egui::FontData::from_static(include_bytes!("../../assets/fonts/tiltlab-round.ttf"));
     fonts.font_data.insert(DISPLAY.into(), Arc::new(face));
     let faces = [vec![DISPLAY.into()], fonts.families[&FontFamily::Proportional].clone()].concat();
-    fonts.families.insert(FontFamily::Name(DISPLAY.into()), faces);
+    fonts.families.insert(display_family(), faces);
     let context = contexts.get_mut(added.entity)?.into_inner().get_mut();
     context.set_fonts(fonts);
     context.set_theme(egui::Theme::Dark);
@@ -68,7 +72,7 @@ impl Brush {
     }
 
     fn display_font(&self, size: f32) -> FontId {
-        FontId::new((size * self.scale).round(), FontFamily::Name(DISPLAY.into()))
+        FontId::new((size * self.scale).round(), display_family())
     }
 
     /// Display lettering, for use on a panel.

@@ -26,6 +26,13 @@ const CLEARANCE: f32 = 0.4;
 const RISE: f32 = 6.0;
 const SETTLE: f32 = 2.5;
 
+/// What the cameras are to show, when it isn't the chase.
+#[derive(Resource, Default)]
+pub struct Director {
+    /// Something else places them.
+    pub free: bool,
+}
+
 #[derive(Component, Default)]
 pub struct Chase {
     /// Turns the level camera into the leaning one. The stage itself never moves for tilt.
@@ -45,12 +52,17 @@ struct Placed {
 pub fn follow_balls(
     current: Res<CurrentLevel>,
     shown: Res<Shown>,
+    director: Res<Director>,
     mut views: Query<(&View, &mut Chase, &mut Transform), Without<FrozenView>>,
 ) {
     let physics = &current.level().physics;
     let first_hit =
         |from, to| current.stage.cast_ray(&shown.movers, to_sim(from), to_sim(to)).map(|hit| hit.fraction);
     for (view, mut chase, mut transform) in &mut views {
+        if director.free {
+            chase.lean = Quat::IDENTITY;
+            continue;
+        }
         let distance = physics.camera_distance * physics.ball_radius;
         *transform = chase.follow(
             &shown.frame.players[shown.first_viewed + view.player],

@@ -19,6 +19,7 @@ use crate::schedule::FrameSystems;
 use crate::session::Session;
 use crate::shading::is_software;
 
+pub use chase::Director;
 pub use sky::horizon_color;
 
 pub const MAX_VIEWS: usize = 4;
@@ -30,6 +31,7 @@ const FIELD_OF_VIEW: f32 = 60_f32.to_radians();
 pub fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
     app.init_resource::<Canvas>()
+        .init_resource::<Director>()
         .add_systems(Startup, (spawn_overlay, skip_light_clustering))
         .add_systems(
             PostUpdate,
