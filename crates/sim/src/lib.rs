@@ -46,6 +46,11 @@ pub const SPEED_CAP: f32 = 100.0;
 /// In seconds.
 const TICK: f32 = 1.0 / TICK_HZ as f32;
 
+/// The length of [`Phase::Ready`]. A race has a countdown of three seconds.
+pub fn ready_ticks(mode: tiltlab_level::Mode) -> u32 {
+    if mode == tiltlab_level::Mode::Race { 3 * TICK_HZ } else { READY_TICKS }
+}
+
 fn ticks_in(seconds: f32) -> u32 {
     (seconds * TICK_HZ as f32).round() as u32
 }

@@ -206,6 +206,7 @@ impl Player {
             bananas: self.bananas,
             score: self.score,
             outcome: self.outcome,
+            ..PlayerFrame::default()
         }
     }
 

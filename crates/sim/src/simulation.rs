@@ -160,6 +160,7 @@ impl Simulation {
             pickups_taken: state.elements.pickups_taken.clone(),
             switches_on: state.elements.switches.iter().map(|switch| switch.on).collect(),
             events: state.events.clone(),
+            golf: None,
         }
     }
 

@@ -111,7 +111,9 @@ fn a_guest_survives_whatever_its_host_says() {
     for _ in 0..3000 {
         let round = party.peer(1).playing().map_or(0, |playing| playing.round);
         let mut number = || *[0, 1, 2, 7, 8, 9, 60, 200, 1 << 31, u32::MAX].choose(&mut random).unwrap();
-        let input = |number: u32| if number == 7 { Input::ABSENT } else { Input { x: number as i8, y: 0 } };
+        let input = |number: u32| {
+            if number == 7 { Input::ABSENT } else { Input { x: number as i8, y: 0, button: false } }
+        };
         let message = match number() {
             0 if number() < 3 => ToGuest::Start {
                 round: number().into(),
@@ -210,7 +212,7 @@ fn guessing_is_slowed_and_the_right_code_still_gets_in() {
 #[test]
 fn pinned_datagram() {
     let mut link = Link::to_host(address(HOST), &Key::of(b"a key"), Duration::ZERO);
-    let inputs = Span { first: 300, values: vec![Input { x: -5, y: 127 }, Input::ABSENT] };
+    let inputs = Span { first: 300, values: vec![Input { x: -5, y: 127, button: false }, Input::ABSENT] };
     let hashes = Span { first: 290, values: vec![StateHash(0x0123_4567_89ab_cdef)] };
     let lobby = ToHost::Lobby { name: "Åsa".into(), level: Some((ContentHash([7; 32]), Readiness::Ready)) };
     let mut all = blake3::Hasher::new();

@@ -159,7 +159,7 @@ fn an_input_counts_at_once_or_after_its_delay() {
         party.players[1].stick = Some(Input::default());
         party.peer(1).options().input_delay = delay;
         party.run(3 * SECOND);
-        party.players[1].stick = Some(Input { x: 127, y: 0 });
+        party.players[1].stick = Some(Input { x: 127, y: 0, button: false });
         let pressed = party.peer(1).playing().unwrap().tick();
         party.until(SECOND, |party| party.peer(1).playing().unwrap().frame().players[1].tilt.x > 0.0);
         assert_eq!(party.peer(1).playing().unwrap().tick(), pressed + 1 + delay);
@@ -210,7 +210,7 @@ fn after_a_match_everyone_is_back_in_the_lobby_for_another() {
     party.invite(CODE).options().conditions = ROUGH;
     party.host().add_bot();
     party.until(5 * SECOND, |party| party.host().lobby().unwrap().members.len() == 3);
-    party.players.iter_mut().for_each(|player| player.stick = Some(Input { x: 0, y: 127 }));
+    party.players.iter_mut().for_each(|player| player.stick = Some(Input { x: 0, y: 127, button: false }));
     for cut_short in [false, true, false] {
         party.until_ready();
         party.start(None);

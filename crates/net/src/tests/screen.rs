@@ -28,7 +28,7 @@ fn watch(mut party: Party, ticks: u32) -> (Vec<(Frame, u32)>, Vec<Frame>) {
 fn events_show_once_and_results_only_when_confirmed() {
     let mut party = Party::gathered(level(SPRINT), 3, ROUGH, 1);
     // The host's stick trembles, so that nearly every tick is played many times over.
-    party.players.iter_mut().for_each(|player| player.stick = Some(Input { x: 0, y: 127 }));
+    party.players.iter_mut().for_each(|player| player.stick = Some(Input { x: 0, y: 127, button: false }));
     party.players[0].tremble = true;
     let (shown, truth) = watch(party, 8 * SECOND);
 

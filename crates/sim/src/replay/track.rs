@@ -244,6 +244,13 @@ fn apply(event: Event, frame: &mut Frame, level: &Level) -> bool {
         Event::Teleport { player }
         | Event::Crushed { player }
         | Event::Finished { player, .. }
-        | Event::Respawn { player } => exists(player),
+        | Event::Respawn { player }
+        | Event::Boost { player }
+        | Event::Checkpoint { player }
+        | Event::Lap { player, .. }
+        | Event::Stroke { player, .. }
+        | Event::Penalty { player }
+        | Event::Turn { player }
+        | Event::Impact { player, .. } => exists(player),
     }
 }

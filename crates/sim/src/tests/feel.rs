@@ -55,9 +55,9 @@ fn one_players_tilt_moves_nobody_else() {
 
 #[test]
 fn every_stick_is_in_range_and_a_resting_one_is_centred() {
-    assert_eq!(Input::from_stick(7.0, f32::NEG_INFINITY), Input { x: 127, y: -127 });
+    assert_eq!(Input::from_stick(7.0, f32::NEG_INFINITY), Input { x: 127, y: -127, button: false });
     assert_eq!(Input::from_stick(f32::NAN, 0.003), CENTRED);
-    assert_eq!(Input { x: -128, y: 127 }.stick(), glam::vec2(-1.0, 1.0));
+    assert_eq!(Input { x: -128, y: 127, button: false }.stick(), glam::vec2(-1.0, 1.0));
 }
 
 #[test]

@@ -9,8 +9,8 @@ use tiltlab_level::*;
 
 use crate::{Event, Input, PlayerFrame, READY_TICKS, Setup, Simulation, Stage};
 
-pub const FORWARD: Input = Input { x: 0, y: 127 };
-pub const CENTRED: Input = Input { x: 0, y: 0 };
+pub const FORWARD: Input = Input { x: 0, y: 127, button: false };
+pub const CENTRED: Input = Input { x: 0, y: 0, button: false };
 
 /// Nothing but a start at the origin, with no time limit and a long way to fall.
 pub fn void() -> Level {
