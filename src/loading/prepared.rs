@@ -38,7 +38,7 @@ pub struct Prepared {
 impl Prepared {
     pub fn load(path: &Path, settings: &Settings, progress: &Progress) -> Result<Self, LoadError> {
         let Loaded { level, source, warnings, image_files, watch } = tiltlab_level::load(path, progress)?;
-        progress.report(0.85, "Building the octree");
+        progress.report(Progress::LOADED, "Building the octree");
         let mut prepared = Self { warnings, files: watch, ..Self::new(path, level, source, settings) };
         prepared.art.image_files = image_files;
         Ok(prepared)

@@ -64,7 +64,7 @@ pub(crate) fn suggest<'a>(found: &str, known: impl IntoIterator<Item = &'a str>)
     /// Jaro-Winkler similarity below which a guess misleads more than it helps.
     const ALIKE: f64 = 0.8;
     /// Enough for every list of fields and elements, but not for a level's thousand materials.
-    const MOST_LISTED: usize = 40;
+    const MOST_LISTED: usize = 64;
     /// Comparing is quadratic in the length, and no slip of the hand needs more characters to recognise.
     const MOST_COMPARED: usize = 64;
 

@@ -21,9 +21,10 @@ pub enum Limit {
     Materials,
     Keys,
     Movers,
-    /// Starts, goals, pickups, bumpers, switches, teleporters, fall zones and waypoints.
+    /// Starts, goals, pickups, bumpers, switches, teleporters, fall zones, checkpoints, boosts and waypoints.
     Elements,
     Props,
+    Scatter,
     /// Of a RON level's elements and track legs, once every repeat is counted out.
     Copies,
     /// Of all images together.
@@ -47,7 +48,8 @@ impl Limit {
             Self::Keys => (1_000_000, "keyframes"),
             Self::Movers => (20_000, "moving groups"),
             Self::Elements => (200_000, "bananas, goals and other elements"),
-            Self::Props => (20_000, "loose balls and crates"),
+            Self::Props => (20_000, "loose bodies"),
+            Self::Scatter => (50_000, "pieces of scenery that scatter"),
             Self::Copies => (3_000_000, "copies of its elements"),
             Self::Pixels => (1 << 30, "pixels in its images"),
             Self::Files => (20_000, "files"),

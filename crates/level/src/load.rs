@@ -88,7 +88,7 @@ pub(crate) fn read(files: &mut Files, progress: &Progress) -> Result<Read, LoadE
     let mut level = reader(&mut reading, &root)?;
     reading.report(1.0, "Checking the level");
     validate::level(&mut level, &mut reading, &root)?;
-    progress.report(1.0, "Loaded");
+    progress.report(Progress::LOADED, "Loaded");
     let image_files = level.images.iter().map(|image| reading.origin(image)).collect();
     Ok(Read { level: Arc::new(level), warnings: reading.warnings, image_files })
 }

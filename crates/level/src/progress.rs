@@ -13,6 +13,9 @@ struct State {
 }
 
 impl Progress {
+    /// Where [`load`](crate::load) leaves it. The rest is for the caller's octree and art, which take longer.
+    pub const LOADED: f32 = 0.4;
+
     /// From 0 to 1. It never goes back.
     pub fn fraction(&self) -> f32 {
         self.state().fraction

@@ -9,8 +9,8 @@ use crate::files::{FileName, Files};
 use crate::limits::{Budget, Limit, MAX_IMAGE_SIDE};
 use crate::{Image, Progress};
 
-/// The part of the progress bar that belongs to the reader. Validation has the rest.
-pub(crate) const READER_SHARE: f32 = 0.8;
+/// The part of a load that belongs to the reader. Validation has the rest.
+const READER_SHARE: f32 = 0.8;
 /// More would bury the first, which is usually the cause of the rest.
 const MAX_WARNINGS: usize = 50;
 
@@ -38,7 +38,7 @@ impl<'a, 'f> Reading<'a, 'f> {
 
     /// `fraction` runs from 0 to 1 over the reader's own work.
     pub fn report(&self, fraction: f32, doing: &str) {
-        self.progress.report(fraction * READER_SHARE, doing);
+        self.progress.report(fraction * READER_SHARE * Progress::LOADED, doing);
     }
 
     /// The image's own file, or the one that embeds it. `None` for a pattern.

@@ -19,6 +19,10 @@ pub(crate) const MAX_PICKUP_VALUE: u32 = 10_000;
 pub(crate) const MAX_SPEED: f32 = 100.0;
 /// For radii, heights and sizes, in units.
 pub(crate) const SIZES: RangeInclusive<f32> = 0.001..=MAX_COORDINATE;
+/// In degrees. Any steeper and a seesaw is a wall.
+pub(crate) const SEESAW_LIMITS: RangeInclusive<f32> = 0.1..=80.0;
+/// In seconds. The quickest swing still takes enough ticks to be integrated smoothly.
+pub(crate) const SEESAW_SWINGS: RangeInclusive<f32> = 0.5..=60.0;
 
 type Checked = Result<(), String>;
 
@@ -42,8 +46,14 @@ pub(crate) fn level(level: &mut Level, reading: &mut Reading, file: &FileName) -
             None => file.error(format!("image {index} can't be decoded: {error}")),
         });
     }
-    if level.goals.is_empty() && level.mode == Mode::Main {
-        reading.warn(file, "the level has no goal");
+    let lacks = match level.mode {
+        _ if level.rules.bonus => (level.banana_count() == 0).then_some("the bonus floor has no bananas"),
+        Mode::Main | Mode::Golf => level.goals.is_empty().then_some("the level has no goal"),
+        Mode::Race => (level.checkpoints.len() < 2).then_some("the race has fewer than two checkpoints"),
+        Mode::Lab => None,
+    };
+    if let Some(lack) = lacks {
+        reading.warn(file, lack);
     }
     let bananas = level.pickups.iter().map(|pickup| match pickup.kind {
         PickupKind::Bananas(count) => count,
@@ -75,7 +85,8 @@ pub(crate) fn structure(level: &mut Level) -> Checked {
     elements(level)?;
     // The simulation multiplies these for as long as it runs, so they start exact.
     let keys = level.keys.iter_mut().map(|key| &mut key.rotation);
-    for rotation in keys.chain(level.props.iter_mut().map(|prop| &mut prop.rotation)) {
+    let props = level.props.iter_mut().chain(&mut level.scatter);
+    for rotation in keys.chain(props.map(|prop| &mut prop.rotation)) {
         *rotation = rotation.normalize();
     }
     Ok(())
@@ -89,6 +100,8 @@ fn amounts(level: &Level) -> Checked {
         + level.switches.len()
         + level.teleporters.len()
         + level.fall_zones.len()
+        + level.checkpoints.len()
+        + level.boosts.len()
         + level.route.len();
     Limit::Elements.check(elements)?;
     Limit::Triangles.check(level.triangle_count())?;
@@ -96,6 +109,7 @@ fn amounts(level: &Level) -> Checked {
     Limit::Materials.check(level.materials.len())?;
     Limit::Keys.check(level.keys.len())?;
     Limit::Movers.check(level.movers.len())?;
+    Limit::Scatter.check(level.scatter.len())?;
     Ok(Limit::Props.check(level.props.len())?)
 }
 
@@ -132,6 +146,7 @@ fn object(level: &Level, object: &Object, bounds: &[Bounds]) -> Checked {
 fn material(level: &Level, material: &Material) -> Checked {
     let cutoff = if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 };
     finite("its colour", &material.color)?;
+    finite("its scroll", &material.scroll)?;
     finite("its glow", &material.emissive)?;
     finite("its roughness, metalness or alpha cutoff", &[material.roughness, material.metallic, cutoff])?;
     material.texture.map_or(Ok(()), |texture| id("image", texture.image.0, level.images.len()))
@@ -214,7 +229,18 @@ fn elements(level: &Level) -> Checked {
     each("fall zone", &level.fall_zones, |zone| {
         point(zone.min).and(point(zone.max)).and(require(zone.min.cmple(zone.max).all(), "it is inside out"))
     })?;
-    each("loose body", &level.props, |prop| {
+    each("checkpoint", &level.checkpoints, |line| {
+        point(line.at).and(finite("its heading", &[line.heading])).and(within("its width", line.width, SIZES))
+    })?;
+    each("boost", &level.boosts, |boost| {
+        boost.size.to_array().into_iter().try_for_each(|side| within("its size", side, SIZES))?;
+        place(boost.place).and(rotation(boost.rotation())).and(within(
+            "its speed",
+            boost.speed,
+            0.0..=MAX_SPEED,
+        ))
+    })?;
+    let prop = |prop: &Prop| {
         let size = match prop.shape {
             PropShape::Ball { radius } => Vec3::splat(radius),
             PropShape::Crate { size } => size,
@@ -224,7 +250,9 @@ fn elements(level: &Level) -> Checked {
         id("material", prop.material.0, level.materials.len())?;
         within("its speed", prop.velocity.length(), 0.0..=MAX_SPEED)?;
         point(prop.at).and(rotation(prop.rotation))
-    })?;
+    };
+    each("loose body", &level.props, prop)?;
+    each("piece of scenery", &level.scatter, prop)?;
     each("waypoint", &level.route, |waypoint| {
         waypoint.wait_within.map_or(Ok(()), |distance| within("its waiting distance", distance, SIZES))?;
         place(waypoint.place).and(within("its speed", waypoint.speed, 0.0..=MAX_SPEED))

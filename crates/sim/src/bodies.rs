@@ -4,9 +4,9 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 use rapier3d::prelude::*;
-use tiltlab_level::{Level, MoverId, Prop, PropShape};
+use tiltlab_level::{Level, MoverId, MoverKind, Prop, PropShape};
 
-use crate::contacts::Part;
+use crate::contacts::{self, Part};
 use crate::player::Player;
 use crate::{SPEED_CAP, Stage, TICK};
 
@@ -14,6 +14,8 @@ use crate::{SPEED_CAP, Stage, TICK};
 const PROP_MASS: f32 = 0.4;
 /// A crate's density as a share of a loose ball's. A player can push a couple of its own size along.
 const CRATE_DENSITY: f32 = 0.25;
+/// Likewise. A ball ploughs through a rack of ten, and feels it.
+const PIN_DENSITY: f32 = 0.6;
 
 /// A player's ball slides without turning. It has its own gravity, and its bounce is set for each contact.
 pub(crate) fn ball(index: u8, player: &Player) -> (RigidBodyBuilder, ColliderBuilder) {
@@ -49,7 +51,14 @@ pub(crate) fn piece(
     let finish = |(collider, part): (ColliderBuilder, Part)| {
         collider.mass_properties(MassProperties::default()).friction(0.8).user_data(part.to_user_data())
     };
-    surface.into_iter().chain(bumpers).map(finish).collect()
+    let mut colliders: Vec<_> = surface.into_iter().chain(bumpers).map(finish).collect();
+    if let Some(MoverKind::Conveyor { speed }) = mover.map(|mover| stage.level().movers[mover].kind) {
+        for collider in &mut colliders {
+            collider.user_data |= contacts::belt_user_data(speed);
+            collider.active_hooks = ActiveHooks::MODIFY_SOLVER_CONTACTS;
+        }
+    }
+    colliders
 }
 
 /// Unlike a player's ball, a prop has friction and really rolls.
@@ -72,9 +81,14 @@ pub(crate) fn prop(prop: &Prop, level: &Level) -> (RigidBodyBuilder, ColliderBui
             body,
             ColliderBuilder::cuboid(x / 2.0, y / 2.0, z / 2.0).density(density * CRATE_DENSITY).friction(0.6),
         ),
-        PropShape::Pin { radius, height } => {
-            (body, ColliderBuilder::cylinder(height / 2.0, radius).density(density).friction(0.4))
-        }
+        PropShape::Pin { radius, height } => (
+            // Without the damping a fallen pin would roll for ever.
+            body.angular_damping(1.0),
+            ColliderBuilder::cylinder(height / 2.0, radius)
+                .density(density * PIN_DENSITY)
+                .friction(0.4)
+                .restitution(0.3),
+        ),
     };
     let collider = collider.restitution_combine_rule(CoefficientCombineRule::Max);
     (body, collider.user_data(Part::Prop.to_user_data()))

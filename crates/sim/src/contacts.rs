@@ -17,6 +17,8 @@ const FLUSH: f32 = 0.01;
 const NEAR: f32 = 0.02;
 /// The cosine above which two normals are the same, but for rounding.
 const SAME_NORMAL: f32 = 0.999_999;
+/// A conveyor's belt is where the normal is nearer to its up than this cosine.
+const BELT_TOP: f32 = 0.7;
 
 /// What a collider is. It is kept in the collider's user data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,7 @@ pub(crate) enum Part {
 }
 
 impl Part {
+    /// The low half of the user data. The high half holds the speed of a conveyor's belt.
     pub fn to_user_data(self) -> u128 {
         let (kind, index): (u128, u32) = match self {
             Self::Surface(None) => (0, 0),
@@ -41,7 +44,7 @@ impl Part {
 
     pub fn of(collider: &Collider) -> Self {
         let index = collider.user_data as u32;
-        match collider.user_data >> 32 {
+        match collider.user_data as u64 >> 32 {
             0 => Self::Surface(None),
             1 => Self::Surface(Some(MoverId(index))),
             2 => Self::Bumper(index),
@@ -56,6 +59,18 @@ impl Part {
     }
 }
 
+/// What to add to the user data of a conveyor's surface.
+pub(crate) fn belt_user_data(speed: f32) -> u128 {
+    u128::from(speed.to_bits()) << 64
+}
+
+/// The velocity of a collider's belt, if it has one where its outward normal is this.
+fn belt(collider: &Collider, normal: Vec3) -> Option<Vec3> {
+    let speed = f32::from_bits((collider.user_data >> 64) as u32);
+    let rotation = collider.position().rotation;
+    (speed > 0.0 && normal.dot(rotation * Vec3::Y) > BELT_TOP).then(|| rotation * Vec3::NEG_Z * speed)
+}
+
 /// Something that a ball is on or near, at the end of a substep.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
@@ -65,6 +80,8 @@ pub(crate) struct Touch {
     pub normal: Vec3,
     /// Of the thing touched, at the point.
     pub velocity: Vec3,
+    /// Of a conveyor's belt, on top of that.
+    pub belt: Option<Vec3>,
     /// Negative if the ball is pressed in.
     pub gap: f32,
     /// How much the gap shrank in the substep.
@@ -126,7 +143,7 @@ impl PhysicsHooks for PlayerContacts<'_> {
         let (index, other, toward_ball) = match pair.map(Part::of) {
             [Part::Player(index), _] => (index, pair[1], -1.0),
             [_, Part::Player(index)] => (index, pair[0], 1.0),
-            _ => return,
+            _ => return convey(pair, context),
         };
         let player = &self.players[usize::from(index)];
         // A ball meets a manifold at one point.
@@ -149,6 +166,14 @@ impl PhysicsHooks for PlayerContacts<'_> {
         let excess = impact - self.physics.bounce_threshold;
         *manifold.restitution = if excess > 0.0 { self.physics.bounce * excess / impact } else { 0.0 };
     }
+}
+
+/// Has friction take a loose body along a belt.
+fn convey([first, second]: [&Collider; 2], context: &mut ContactModificationContext) {
+    let Some(manifold) = context.rigid_mut() else { return };
+    let normal = *manifold.normal;
+    let slip = belt(first, normal).unwrap_or_default() - belt(second, -normal).unwrap_or_default();
+    manifold.solver_contacts.iter_mut().for_each(|contact| contact.tangent_velocity = slip);
 }
 
 impl PlayerContacts<'_> {
@@ -195,6 +220,7 @@ pub(crate) fn touches(
                 point,
                 normal,
                 velocity,
+                belt: belt(&colliders[other], normal),
                 gap: contact.dist - closed,
                 closed,
                 impulse: manifold.points[contact.contact_indices()[0] as usize].data.impulse,

@@ -1,14 +1,16 @@
-//! The things that a ball sets off by passing: pickups, switches, teleporters, goals and the fall-out.
+//! The things that a ball sets off by passing: pickups, boosts, switches, teleporters, goals and the fall-out.
 
 use glam::Vec3;
 use serde::Serialize;
-use tiltlab_level::{Level, Pad, PickupKind, Place};
+use tiltlab_level::{Goal, Level, Pad, PickupKind, Place};
 
 use crate::movers::Movers;
 use crate::player::Player;
-use crate::{Event, Outcome, TICK, TICK_HZ, sweep, ticks_in};
+use crate::{Event, Outcome, SPEED_CAP, TICK, TICK_HZ, sweep, ticks_in};
 
 const POINTS_PER_BANANA: u32 = 100;
+/// In radii: how far above a boost a ball's centre is still caught. It allows for a floor that curves.
+const BOOST_HEIGHT: f32 = 2.0;
 
 #[derive(Clone, Serialize)]
 pub(crate) struct Elements {
@@ -115,13 +117,52 @@ impl Elements {
 
     /// How a ball's way through this tick ends its run, if it does.
     pub fn outcome(&self, level: &Level, movers: &Movers, player: &Player) -> Option<Outcome> {
-        if self.bananas_needed == 0
-            && level.goals.iter().any(|goal| held_by(&goal.pad, player, movers).is_some())
+        if self.goal(level, movers, player).is_some() || level.rules.bonus && self.has_no_bananas_left(level)
         {
             return Some(Outcome::Goal);
         }
         let fell = player.path.windows(2).any(|leg| sweep::falls_out(level, leg[0].1, leg[1].1));
         (fell || player.crushed).then_some(Outcome::Fall)
+    }
+
+    /// The open goal that a ball was in during this tick.
+    pub fn goal<'a>(&self, level: &'a Level, movers: &Movers, player: &Player) -> Option<&'a Goal> {
+        let mut open = level.goals.iter().filter(|_| self.bananas_needed == 0);
+        open.find(|goal| held_by(&goal.pad, player, movers).is_some())
+    }
+
+    /// False if there never were any.
+    fn has_no_bananas_left(&self, level: &Level) -> bool {
+        let all = level.pickups.iter().zip(&self.pickups_taken);
+        let mut bananas = all.filter(|(pickup, _)| matches!(pickup.kind, PickupKind::Bananas(_))).peekable();
+        bananas.peek().is_some() && bananas.all(|(_, &taken)| taken)
+    }
+}
+
+/// Brings each ball that is on a boost up to its speed.
+pub(crate) fn boost(level: &Level, movers: &Movers, players: &mut [Player], events: &mut Vec<Event>) {
+    for (index, player) in (0..).zip(players) {
+        for boost in &level.boosts {
+            let max = Vec3::new(boost.size.x / 2.0, BOOST_HEIGHT * player.radius, boost.size.y / 2.0);
+            let meets = |(from, to): (Vec3, Vec3)| {
+                let [from, to] = [from, to].map(|at| boost.rotation().inverse() * (at - boost.place.at));
+                sweep::meets_box(from, to, (-max).with_y(0.0), max)
+            };
+            let way = || legs(player, movers, boost.place, max.length());
+            if !way().any(meets) {
+                continue;
+            }
+            if !way().take(1).any(|(from, _)| meets((from, from))) {
+                events.push(Event::Boost { player: index });
+            }
+            let (mut ahead, mut over_it) = (boost.rotation() * Vec3::NEG_Z, player.velocity);
+            if let Some(motion) = movers.motion(boost.place.mover) {
+                (ahead, over_it) =
+                    (motion.to.rotation * ahead, over_it - motion.velocity_at(player.position));
+            }
+            let lacking = (boost.speed - over_it.dot(ahead)).max(0.0);
+            player.velocity = (player.velocity + ahead * lacking).clamp_length_max(SPEED_CAP);
+        }
     }
 }
 
@@ -161,7 +202,7 @@ fn legs(player: &Player, movers: &Movers, place: Place, reach: f32) -> impl Iter
     let motion = movers.motion(place.mover);
     let at = movers.locate(place);
     let its_way = motion.map_or(0.0, |motion| 2.0 * motion.velocity_at(at).length() * TICK);
-    let range = reach + its_way + 2.0 * crate::SPEED_CAP * TICK;
+    let range = reach + its_way + 2.0 * SPEED_CAP * TICK;
     let path = if at.distance_squared(player.position) < range * range { &player.path[..] } else { &[] };
     let local = move |(share, point): (f32, Vec3)| {
         motion.map_or(point, |motion| motion.pose_at(share).inverse_transform_point(point))

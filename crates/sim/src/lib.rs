@@ -15,6 +15,7 @@ mod input;
 mod movers;
 mod player;
 mod replay;
+mod seesaws;
 mod simulation;
 mod spawn;
 mod stage;

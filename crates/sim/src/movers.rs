@@ -4,8 +4,10 @@ use glam::Vec3;
 use rapier3d::math::Pose;
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use serde::Serialize;
-use tiltlab_level::{Ease, Key, KeyId, Level, MoverId, Place};
+use serde::ser::{SerializeTuple, Serializer};
+use tiltlab_level::{Ease, Key, KeyId, Level, Mover, MoverId, MoverKind, Place};
 
+use crate::seesaws::{self, Swing};
 use crate::{TICK, TICK_HZ};
 
 /// Clocks count whole beats, so movers with equal periods never drift apart. Milliseconds and the frames of
@@ -50,6 +52,7 @@ pub(crate) struct Movers {
     /// For each key, whether a clock that has left it runs.
     pub running: Vec<bool>,
     pub motions: Vec<Motion>,
+    pub swings: Vec<Swing>,
 }
 
 impl Movers {
@@ -57,14 +60,25 @@ impl Movers {
         let clocks = first_clocks(level);
         let at_rest = |pose| Motion { from: pose, to: pose, ..Motion::default() };
         let motions = poses(level, &clocks).into_iter().map(at_rest).collect();
-        Self { clocks, running: level.keys.iter().map(|key| key.running).collect(), motions }
+        Self {
+            clocks,
+            running: level.keys.iter().map(|key| key.running).collect(),
+            motions,
+            swings: seesaws::at_rest(level),
+        }
     }
 
     pub fn advance(&mut self, level: &Level) {
+        let mut swings = self.swings.iter_mut();
         for (index, clocks) in self.clocks.iter_mut().enumerate() {
             let (carriers, rest) = self.motions.split_at_mut(index);
             let (motion, before) = (&mut rest[0], *clocks);
             let landings = clocks.each_mut().map(|clock| clock.advance(level, &self.running));
+            if let MoverKind::Seesaw(seesaw) = &level.movers[index].kind
+                && let Some(swing) = swings.next()
+            {
+                clocks[1] = Clock::at(level, clocks[1].key, swing.advance(seesaw));
+            }
 
             let (mut carried, mut jumped) = (false, landings != [None; 2]);
             for key in clocks.iter().flat_map(|clock| clock.ends(level)) {
@@ -108,7 +122,22 @@ impl Movers {
     }
 }
 
+/// What the state hash covers. The level says how many swings there are, so with none they add nothing.
+impl Serialize for Movers {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut all = serializer.serialize_tuple(1 + self.swings.len())?;
+        all.serialize_element(&self.clocks)?;
+        self.swings.iter().try_for_each(|swing| all.serialize_element(swing))?;
+        all.end()
+    }
+}
+
 impl Clock {
+    /// With this share of the time to the next key behind it.
+    fn at(level: &Level, key: KeyId, share: f32) -> Self {
+        Self { key, beats: (beats(&level.keys[key]) as f64 * f64::from(share)) as u64 }
+    }
+
     /// Runs for a tick. If it jumped, gives the clock as it was on landing.
     fn advance(&mut self, level: &Level, running: &[bool]) -> Option<Self> {
         let (mut left, mut landing) = (BEATS_PER_TICK, None);
@@ -150,11 +179,11 @@ fn beats(key: &Key) -> u64 {
 }
 
 pub(crate) fn first_clocks(level: &Level) -> Vec<Clocks> {
-    level
-        .movers
-        .iter()
-        .map(|mover| [mover.position, mover.rotation].map(|key| Clock { key, beats: 0 }))
-        .collect()
+    let first = |mover: &Mover| {
+        let turned = if matches!(mover.kind, MoverKind::Seesaw(_)) { 0.5 } else { 0.0 };
+        [Clock::at(level, mover.position, 0.0), Clock::at(level, mover.rotation, turned)]
+    };
+    level.movers.iter().map(first).collect()
 }
 
 /// Every mover's pose, from the clocks alone.

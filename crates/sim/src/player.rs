@@ -14,6 +14,8 @@ pub(crate) const TILT_RESPONSE: f32 = 0.2;
 /// The share of a platform's change of velocity that a ball on it is given. Drag alone would let the platform
 /// leave without it; all of it would leave the player nothing to do.
 const GRIP: f32 = 0.9;
+/// A conveyor's drag as a multiple of the floor's. It has a ball at half its speed in little over half a second.
+const BELT_GRIP: f32 = 2.0;
 /// A bumper throws a ball at this many times √(gravity × radius): 12.6 units/s by default, and as far in ball
 /// radii in a level with other numbers.
 const BUMPER_KICK: f32 = 3.0;
@@ -51,6 +53,8 @@ pub(crate) struct Player {
     pub bananas: u32,
     pub score: u32,
     pub outcome: Option<(Outcome, u32)>,
+    /// Of the goal that it reached.
+    pub skip: u8,
     /// The ticks since the outcome.
     pub idle_ticks: u32,
     pub crushed: bool,
@@ -76,6 +80,7 @@ impl Player {
             bananas: 0,
             score: 0,
             outcome: None,
+            skip: 0,
             idle_ticks: 0,
             crushed: false,
             spin: Quat::IDENTITY,
@@ -136,8 +141,11 @@ impl Player {
     /// What happens to a playing ball after Rapier has moved it.
     pub fn settle(&mut self, physics: &Physics) {
         if let Some(ground) = self.ground {
-            let sliding = self.travel().reject_from_normalized(ground.normal);
-            self.velocity = (self.velocity - sliding * physics.drag).clamp_length_max(SPEED_CAP);
+            let sliding =
+                (self.travel() - ground.belt.unwrap_or_default()).reject_from_normalized(ground.normal);
+            self.velocity = (self.velocity
+                - self.slip().reject_from_normalized(ground.normal) * physics.drag)
+                .clamp_length_max(SPEED_CAP);
             self.spin_rate = ground.normal.cross(sliding) / self.radius;
         }
         self.camera.follow(self.travel() / physics.ball_radius);
@@ -147,6 +155,12 @@ impl Player {
     /// The velocity over the ground, so that riding a platform doesn't count as going anywhere.
     pub fn travel(&self) -> Vec3 {
         self.velocity - self.ground.map_or(Vec3::ZERO, |ground| ground.velocity)
+    }
+
+    /// What drag acts on: the velocity over the ground, or more on a belt.
+    pub fn slip(&self) -> Vec3 {
+        let belt = self.ground.and_then(|ground| ground.belt);
+        belt.map_or(self.travel(), |belt| (self.travel() - belt) * BELT_GRIP)
     }
 
     /// Moves a ball whose run has ended, through everything.
@@ -206,6 +220,7 @@ impl Player {
             bananas: self.bananas,
             score: self.score,
             outcome: self.outcome,
+            skip: self.skip,
             ..PlayerFrame::default()
         }
     }

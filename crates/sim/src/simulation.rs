@@ -10,6 +10,7 @@ use tiltlab_level::{Level, Mode};
 use crate::elements::{self, Elements};
 use crate::movers::Movers;
 use crate::player::Player;
+use crate::seesaws;
 use crate::spawn::spawn;
 use crate::world::{self, ShapeOf, Shapes, Solver, World};
 use crate::{
@@ -32,7 +33,10 @@ pub struct Setup {
 impl Setup {
     /// A fall ends the run only for someone playing a floor alone.
     pub fn for_level(level: &Level, players: u8) -> Self {
-        Self { players, respawn: players > 1 || level.mode == Mode::Lab || level.goals.is_empty() }
+        Self {
+            players,
+            respawn: players > 1 || level.mode == Mode::Lab || level.goals.is_empty() && !level.rules.bonus,
+        }
     }
 }
 
@@ -119,6 +123,7 @@ impl Simulation {
         }
         state.clock += u32::from(state.outcome.is_none());
 
+        seesaws::weigh(level, &mut state.movers, &state.players, &state.world);
         state.movers.advance(level);
         for player in state.players.iter_mut().filter(|player| player.is_playing()) {
             player.prepare(&level.physics, &state.movers);
@@ -133,6 +138,7 @@ impl Simulation {
             }
         }
 
+        elements::boost(level, &state.movers, &mut state.players, &mut state.events);
         state.elements.collect(level, &state.movers, &mut state.players, &mut state.events);
         state.elements.press_switches(level, &mut state.movers, &state.players, &mut state.events);
         if state.outcome.is_none() {
@@ -170,7 +176,7 @@ impl Simulation {
         let props: Vec<_> = (world.props())
             .map(|body| (body.translation(), *body.rotation(), body.linvel(), body.angvel()))
             .collect();
-        StateHash::of(&(tick, clock, outcome, players, &movers.clocks, elements, props))
+        StateHash::of(&(tick, clock, outcome, players, movers, elements, props))
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -246,6 +252,7 @@ impl State {
             let player = &mut self.players[index];
             if player.is_playing() {
                 if let Some(outcome) = self.elements.outcome(level, &self.movers, player) {
+                    player.skip = self.elements.goal(level, &self.movers, player).map_or(0, |goal| goal.skip);
                     self.finish(index, outcome);
                 } else if elements::teleport(level, &self.movers, player) {
                     self.events.push(Event::Teleport { player: index as u8 });

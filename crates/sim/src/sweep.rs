@@ -69,11 +69,12 @@ pub(crate) fn overlaps(pad: &Pad, centre: Vec3, radius: f32) -> bool {
 }
 
 pub(crate) fn falls_out(level: &Level, from: Vec3, to: Vec3) -> bool {
-    to.y < level.rules.fall_out
-        || level.fall_zones.iter().any(|zone| {
-            let axes = (0..3).map(|axis| Span::between(from[axis], to[axis], zone.min[axis], zone.max[axis]));
-            axes.fold(Span::ALL, Span::and).end().is_some()
-        })
+    to.y < level.rules.fall_out || level.fall_zones.iter().any(|zone| meets_box(from, to, zone.min, zone.max))
+}
+
+pub(crate) fn meets_box(from: Vec3, to: Vec3, min: Vec3, max: Vec3) -> bool {
+    let axes = (0..3).map(|axis| Span::between(from[axis], to[axis], min[axis], max[axis]));
+    axes.fold(Span::ALL, Span::and).end().is_some()
 }
 
 /// Whether a point is inside a closed part of a surface.

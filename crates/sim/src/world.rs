@@ -9,7 +9,7 @@ use rapier3d::prelude::*;
 use tiltlab_collision::Surface;
 use tiltlab_level::{Level, MoverId};
 
-use crate::contacts::{self, Face, Part, PlayerContacts};
+use crate::contacts::{self, Face, Part, PlayerContacts, Touch};
 use crate::movers::{Motion, Movers};
 use crate::player::Player;
 use crate::{BodyFrame, Event, SPEED_CAP, Stage, TICK, bodies, sweep};
@@ -25,6 +25,10 @@ const MAX_PROP_SUBSTEPS: f32 = 8.0;
 const CRUSH_DEPTH: f32 = 0.35;
 /// A bumper throws from its side: a ball can rest where the normal is nearer to its axis than this cosine.
 const BUMPER_TOP: f32 = 0.9;
+/// In units/s: the gentlest knock that can be heard.
+const IMPACT: f32 = 2.0;
+/// The cosine above which two touches are with the same side of something.
+const SAME_SIDE: f32 = 0.9;
 /// With more props than this the solver makes fewer passes: a crowd hides the difference, and pays for each.
 const CROWD: usize = 256;
 /// The share of a ball's own speed that asks for substeps in a crowd, where each one moves every prop. Its contacts
@@ -183,7 +187,9 @@ impl World {
                 &PlayerContacts { players, faces: &faces, physics: &level.physics, dt: self.parameters.dt },
             );
             for (index, player) in (0..).zip(players.iter_mut()).filter(|(_, player)| in_world(player)) {
+                let before = (player.velocity, std::mem::take(&mut player.touches));
                 self.read_ball(index, player, 1.0 - left / TICK);
+                report_impact(index, before, &player.touches, events);
                 react(index, player, level, movers, traffic.near_players[usize::from(index)] > 0.0, events);
             }
             if count == 1 {
@@ -378,12 +384,46 @@ impl World {
         }
     }
 
+    /// The centre and the mass of each prop that touches a mover.
+    pub fn props_on(&self, mover: MoverId) -> impl Iterator<Item = (Vec3, f32)> {
+        let own = self.movers[mover.index()].into_iter().flat_map(|body| self.bodies[body].colliders());
+        let pairs = own.flat_map(|&collider| self.narrow_phase.contact_pairs_with(collider));
+        let touching = pairs.filter(|pair| pair.has_any_active_contact());
+        let colliders =
+            touching.flat_map(|pair| [pair.collider1, pair.collider2]).map(|handle| &self.colliders[handle]);
+        colliders
+            .filter(|collider| Part::of(collider) == Part::Prop)
+            .map(|prop| (prop.translation(), prop.mass()))
+    }
+
     pub fn props(&self) -> impl Iterator<Item = &RigidBody> {
         self.props.iter().map(|&(body, _)| &self.bodies[body])
     }
 
     pub fn prop_frames(&self) -> impl Iterator<Item = BodyFrame> {
         self.props.iter().map(|&(body, jumped)| BodyFrame { pose: *self.bodies[body].position(), jumped })
+    }
+}
+
+/// Tells of the hardest new thing that a ball hit in a substep, from its velocity and touches before it. A tick has
+/// one impact for each player at most.
+fn report_impact(
+    player: u8,
+    (velocity, earlier): (Vec3, Vec<Touch>),
+    touches: &[Touch],
+    events: &mut Vec<Event>,
+) {
+    // A ball that is rolling round a bend, or is still being stopped, has not hit anything anew.
+    let is_new = |touch: &&Touch| {
+        !earlier.iter().any(|old| {
+            old.impulse > 0.0 && old.part == touch.part && old.normal.dot(touch.normal) > SAME_SIDE
+        })
+    };
+    let hits = touches.iter().filter(|touch| touch.impulse > 0.0).filter(is_new);
+    let speed = hits.map(|touch| (touch.velocity - velocity).dot(touch.normal)).fold(0.0, f32::max);
+    let told = |event: &Event| matches!(*event, Event::Impact { player: who, .. } if who == player);
+    if speed > IMPACT && !events.iter().any(told) {
+        events.push(Event::Impact { player, speed });
     }
 }
 
@@ -415,7 +455,7 @@ fn react(
             }
         }
         // The stage outranks anything loose, however hard that hits.
-        let rank = |touch: &contacts::Touch| (touch.part.is_stage(), touch.impulse);
+        let rank = |touch: &Touch| (touch.part.is_stage(), touch.impulse);
         if player.ground.is_none_or(|ground| rank(&ground) <= rank(&touch)) {
             player.ground = Some(touch);
         }

@@ -105,6 +105,7 @@ fn whole_level(document: &Document, reading: &mut Reading, file: &FileName) -> R
     let properties = Properties(document.scene()?.map_or(&Value::Null, |scene| &scene.extras));
     level.title = properties.get("title", "text")?.unwrap_or_else(|| file.stem().to_owned());
     level.hint = properties.get("hint", "text")?.unwrap_or_default();
+    level.music = properties.get("music", "Orchard, Lagoon, Orbit, Race or Golf")?.unwrap_or_default();
     level.rules = Rules {
         seconds: properties.get("time", "a number of seconds")?.filter(|&seconds| seconds != 0.0),
         fall_out: properties.get("fall_out", "a height")?.unwrap_or_else(|| crate::extent::fall_out(&level)),
@@ -128,7 +129,8 @@ impl Properties<'_> {
         let text = value
             .as_str()
             .map(|text| text.trim().to_owned())
-            .or(value.as_f64().map(|number| number.to_string()));
+            .or(value.as_f64().map(|number| number.to_string()))
+            .or(value.as_bool().map(|flag| flag.to_string()));
         let parsed = text.and_then(|text| text.parse().ok());
         parsed
             .map(Some)

@@ -66,7 +66,7 @@ impl Import<'_, '_, '_> {
         self.reading.budget.spend(Limit::Movers, 1)?;
         let own = Transform { translation: Vec3::ZERO, rotation: first_rotation, ..rest }.affine();
         Ok(Frame {
-            mover: Some(MoverId::push(&mut self.level.movers, Mover { position, rotation })),
+            mover: Some(MoverId::push(&mut self.level.movers, Mover::keyed(position, rotation))),
             mover_origin: parent.mover_origin + origin,
             transform: Affine3A { translation: Default::default(), ..parent.transform } * own,
         })

@@ -7,6 +7,7 @@ pub enum Marker {
     Goal,
     Banana,
     Bumper,
+    Boost,
 }
 
 /// Whether a mesh is seen, collides, or both.

@@ -12,6 +12,7 @@ use super::names::{self, Marker, Presence};
 use super::{Import, primitive};
 use crate::limits::Limit;
 use crate::model::*;
+use crate::shapes::seen_rotation;
 
 /// The scale that stands in for zero on one axis, so that a flattened object still has normals.
 const FLATTENED: f32 = 1e-4;
@@ -148,6 +149,14 @@ impl Import<'_, '_, '_> {
             }
             Marker::Bumper => {
                 level.bumpers.push(Bumper { place, radius: Bumper::SIZE[0], height: Bumper::SIZE[1] })
+            }
+            Marker::Boost => {
+                level.boosts.push(Boost::turned(
+                    place,
+                    seen_rotation(&frame.transform),
+                    Boost::SIZE,
+                    Boost::SPEED,
+                ));
             }
         }
         Ok(())

@@ -122,12 +122,33 @@ pub struct Checkpoint {
 pub struct Boost {
     /// The centre, on the floor.
     pub place: Place,
-    /// In radians, in the frame of `place`.
+    /// In radians, about `up`.
     pub heading: f32,
+    /// The floor's unit normal, in the frame of `place`.
+    pub up: Vec3,
     /// Across, and along.
     pub size: Vec2,
     /// The least speed along the heading at which a ball leaves it, in units/s.
     pub speed: f32,
+}
+
+impl Boost {
+    /// The usual size, in units.
+    pub(crate) const SIZE: Vec2 = Vec2::new(2.0, 3.0);
+    /// The usual one, in units/s: a fifth over the top speed on the flat.
+    pub(crate) const SPEED: f32 = 28.0;
+
+    /// One that lies in the XZ plane of `rotation`, and throws toward its -Z.
+    pub fn turned(place: Place, rotation: Quat, size: Vec2, speed: f32) -> Self {
+        let up = (rotation * Vec3::Y).normalize();
+        let ahead = Quat::from_rotation_arc(Vec3::Y, up).inverse() * (rotation * Vec3::NEG_Z);
+        Self { place, heading: Start::heading_toward(ahead), up, size, speed }
+    }
+
+    /// The rotation that [`turned`](Self::turned) takes.
+    pub fn rotation(&self) -> Quat {
+        Quat::from_rotation_arc(Vec3::Y, self.up) * Quat::from_rotation_y(self.heading)
+    }
 }
 
 /// A box in which a ball's centre is out.

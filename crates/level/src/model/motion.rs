@@ -34,4 +34,35 @@ pub enum Ease {
 pub struct Mover {
     pub position: KeyId,
     pub rotation: KeyId,
+    pub kind: MoverKind,
+}
+
+impl Mover {
+    pub fn keyed(position: KeyId, rotation: KeyId) -> Self {
+        Self { position, rotation, kind: MoverKind::Keyed }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MoverKind {
+    Keyed,
+    Seesaw(Seesaw),
+    /// What faces its +Y is a belt, which runs toward its -Z at this many units/s.
+    Conveyor {
+        speed: f32,
+    },
+}
+
+/// A mover that tips under what lies on it. Its rotation clock doesn't run: the simulation slides it between its
+/// first key, tipped by `-limit`, and the next, tipped by `limit`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seesaw {
+    /// A unit vector, in its own frame.
+    pub axis: Vec3,
+    /// In radians.
+    pub limit: f32,
+    /// The radians by which one ball holds it down, for each unit between the ball and the axis.
+    pub tip: f32,
+    /// Of one free swing, there and back.
+    pub seconds: f32,
 }

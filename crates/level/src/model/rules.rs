@@ -16,7 +16,8 @@ pub enum Mode {
 }
 
 /// The tune that plays in a level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
 pub enum Music {
     #[default]
     Orchard,

@@ -61,6 +61,7 @@ impl<'a> Paths<'a> {
             return Err(format!("paths ride other paths more than {MAX_NESTING} deep"));
         }
         let mover = Mover {
+            kind: crate::MoverKind::Keyed,
             position: self.chain(ride.position, depth)?,
             rotation: self.chain(ride.rotation, depth)?,
         };

@@ -77,6 +77,11 @@ impl Context {
         Self { frame: self.frame.then(by), ..*self }
     }
 
+    /// For a shape in a paint of its own, whose pattern begins `origin` before it.
+    pub fn painted(&self, paint: Paint, origin: Vec3) -> Self {
+        Self { paint: Some(paint), site: self.site.map(|(spot, _)| (spot, origin)), ..*self }
+    }
+
     /// From the element to the level, when play begins.
     pub fn world(&self) -> Frame {
         self.rest.then(self.frame)
@@ -89,7 +94,10 @@ pub(super) struct Builder<'a, 'r, 'f> {
     pub parts: &'a BTreeMap<String, Vec<Node>>,
     pub level: Level,
     pub paints: BTreeMap<String, Paint>,
-    pub default_paint: Option<Paint>,
+    /// The materials that the level didn't define.
+    pub stock: BTreeMap<String, Coat>,
+    /// By the material that each is a running copy of, and the bits of its speed.
+    pub belts: BTreeMap<(MaterialId, u32), MaterialId>,
     /// By the address of their bytes, which are read once for each file.
     pub image_files: BTreeMap<usize, ImageId>,
     pub models: BTreeMap<FileName, std::rc::Rc<Template>>,
@@ -112,7 +120,8 @@ impl<'a, 'r, 'f> Builder<'a, 'r, 'f> {
             parts,
             level: Level::default(),
             paints: BTreeMap::new(),
-            default_paint: None,
+            stock: BTreeMap::new(),
+            belts: BTreeMap::new(),
             image_files: BTreeMap::new(),
             models: BTreeMap::new(),
             wiring: Wiring::default(),

@@ -14,6 +14,8 @@ use crate::{Alpha, Finish, Image, ImageId, Material, MaterialId, Texture, Wrap};
 /// In units: the side of a pattern's cell, or of an image.
 const CELL: f32 = 2.0;
 const BORDER: f32 = 0.25;
+/// In units: about how wide a conveyor's chevrons are.
+const CHEVRON: f32 = 3.0;
 /// In percent: the brightness of an accent that is not given.
 const ACCENT_SHADE: u16 = 80;
 
@@ -77,13 +79,54 @@ impl Builder<'_, '_, '_> {
 
     /// What shapes are made of when the level doesn't say: a green checker with a cream trim.
     pub fn default_paint(&mut self) -> Result<Paint, Mistake> {
-        if let Some(paint) = self.default_paint {
-            return Ok(paint);
-        }
         let plain = |hex| Definition { color: Some(Color::rgb(hex)), ..Definition::default() };
-        let face = self.coat(&Definition { pattern: Some(Pattern::Checker), ..plain(0x7fd34e) })?;
-        let trim = Some((self.coat(&plain(0xfff3d6))?, BORDER));
-        Ok(*self.default_paint.insert(Paint { face, trim }))
+        let face = self.stock("floor", &Definition { pattern: Some(Pattern::Checker), ..plain(0x7fd34e) })?;
+        let trim = Some((self.stock("trim", &plain(0xfff3d6))?, BORDER));
+        Ok(Paint { face, trim })
+    }
+
+    /// A belt `width` across that runs along its V at `speed`: of a named material, or of chevrons.
+    pub fn belt(&mut self, name: Option<&Name>, width: f32, speed: f32) -> Result<Coat, Mistake> {
+        let still = match name {
+            Some(name) => self.paint(name)?.face,
+            None => {
+                let chevrons = Definition {
+                    pattern: Some(Pattern::Chevrons),
+                    color: Some(Color::rgb(0x3a4150)),
+                    accent: Some(Color::rgb(0xffc928)),
+                    ..Definition::default()
+                };
+                let span = width / (width / CHEVRON).round().max(1.0);
+                Coat { span, ..self.stock("belt", &chevrons)? }
+            }
+        };
+        let scroll = [0.0, -speed / still.span];
+        let key = (still.material, scroll[1].to_bits());
+        if !self.belts.contains_key(&key) {
+            self.spend(Limit::Materials, 1)?;
+            let running = Material { scroll, ..self.level.materials[still.material] };
+            self.belts.insert(key, MaterialId::push(&mut self.level.materials, running));
+        }
+        Ok(Coat { material: self.belts[&key], ..still })
+    }
+
+    pub fn water(&mut self, color: Color) -> Result<Coat, Mistake> {
+        let water = Definition {
+            color: Some(color),
+            roughness: Some(Share(0.15)),
+            finish: Finish::Water,
+            ..Definition::default()
+        };
+        self.stock(&format!("water {:?}", color.0), &water)
+    }
+
+    /// A material that comes with an element, made once.
+    fn stock(&mut self, name: &str, definition: &Definition) -> Result<Coat, Mistake> {
+        if !self.stock.contains_key(name) {
+            let coat = self.coat(definition)?;
+            self.stock.insert(name.to_owned(), coat);
+        }
+        Ok(self.stock[name])
     }
 
     fn coat(&mut self, definition: &Definition) -> Result<Coat, Mistake> {

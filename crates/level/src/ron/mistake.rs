@@ -2,6 +2,7 @@
 
 use ron::error::{Error, SpannedError};
 
+use super::Text;
 use super::node::COMMON_FIELDS;
 use crate::error::suggest;
 use crate::files::FileName;
@@ -42,9 +43,12 @@ impl Mistake {
         format!("elements are nested more than {MAX_NESTING} deep").into()
     }
 
-    pub fn in_file(self, file: &FileName, text: &str) -> LoadError {
-        let position = self.spot.and_then(|spot| spot.position(text));
-        file.error(self.cause).at(position.unwrap_or(Position { line: 1, column: 1 }))
+    /// Finds its place in the level's text, or in one that the level includes.
+    pub fn among(self, level: &Text, included: &[Text]) -> LoadError {
+        let mut texts = std::iter::once(level).chain(included);
+        let place = texts.find_map(|Text { file, text }| Some((file, self.spot?.position(text)?)));
+        let (file, position) = place.unwrap_or((&level.file, Position { line: 1, column: 1 }));
+        file.error(self.cause).at(position)
     }
 }
 
@@ -83,6 +87,10 @@ pub(super) fn parse_error(file: &FileName, SpannedError { code, span }: SpannedE
         Error::InvalidEscape(_) => "a backslash in a string begins an escape; write `/` or `\\\\`".to_owned(),
         Error::ExpectedFloat => "expected a number".to_owned(),
         Error::ExpectedNamedStructLike("Level") => "expected `Level(`, which begins a level".to_owned(),
+        Error::ExpectedNamedStructLike("World")
+        | Error::ExpectedDifferentStructName { expected: "World", .. } => {
+            "expected `World(`, which begins an included file".to_owned()
+        }
         other => other.to_string(),
     };
     let at = if behind { span.start } else { span.end };

@@ -9,6 +9,7 @@ mod patterns;
 mod physics;
 mod sky;
 mod values;
+mod world;
 
 use ron::extensions::Extensions;
 use serde::Deserialize;
@@ -16,7 +17,8 @@ use serde::Deserialize;
 use self::builder::Builder;
 use self::mistake::Mistake;
 use self::node::Node;
-use self::values::{Number, Seconds, Table, Whole};
+use self::values::{Name, Number, Seconds, Table, Whole};
+use self::world::World;
 use crate::files::{self, FileName};
 use crate::limits::MAX_NESTING;
 use crate::reading::Reading;
@@ -45,7 +47,8 @@ struct Document {
     music: Option<Music>,
     #[serde(deserialize_with = "physics::parse")]
     physics: Physics,
-    sky: sky::Sky,
+    include: Vec<Name>,
+    sky: Option<sky::Sky>,
     materials: Table<materials::Definition>,
     parts: Table<Vec<Node>>,
     elements: Vec<Node>,
@@ -66,7 +69,8 @@ impl Default for Document {
             par: Whole(Rules::default().par.into()),
             music: None,
             physics: Physics::default(),
-            sky: sky::Sky::default(),
+            include: Vec::new(),
+            sky: None,
             materials: Table::default(),
             parts: Table::default(),
             elements: Vec::new(),
@@ -92,14 +96,6 @@ impl TryFrom<Whole<1, { u32::MAX }>> for Version {
 }
 
 impl Document {
-    fn parse(file: &FileName, text: &str) -> Result<Self, LoadError> {
-        ron::Options::default()
-            .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-            .with_recursion_limit((MAX_NESTING + 1) * RECURSION_PER_NESTING)
-            .from_str(text)
-            .map_err(|error| mistake::parse_error(file, error))
-    }
-
     fn listing(&self, file: &FileName) -> Listing {
         // A string that runs over several lines holds the file's own line ends.
         let tidy = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
@@ -128,19 +124,46 @@ impl Document {
             Mode::Race => Music::Race,
             Mode::Golf => Music::Golf,
         });
-        Ok(Level { title, hint, mode, rules, physics: self.physics.clone(), sky: self.sky.build(), ..level })
+        let sky = self.sky.as_ref().map(sky::Sky::build).unwrap_or_default();
+        Ok(Level { title, hint, mode, rules, physics: self.physics.clone(), sky, ..level })
     }
 }
 
 pub(crate) fn read(reading: &mut Reading, file: &FileName) -> Result<Level, LoadError> {
-    let bytes = reading.files.read(file)?;
-    if bytes.len() > MAX_TEXT {
-        return Err(file.error(format!("a RON level may have at most {MAX_TEXT} bytes")));
+    let own = Text::read(reading, file.clone())?;
+    let mut document: Document = parse(file, &own.text)?;
+    let included =
+        world::texts(reading, file, &document.include).map_err(|mistake| mistake.among(&own, &[]))?;
+    for Text { file, text } in included.iter().rev() {
+        parse::<World>(file, text)?.fill(&mut document);
     }
-    let text = files::text(&bytes);
-    Document::parse(file, &text)?.build(reading, file).map_err(|mistake| mistake.in_file(file, &text))
+    document.build(reading, file).map_err(|mistake| mistake.among(&own, &included))
+}
+
+/// A file of RON, which must stay where it is while mistakes can still point into it.
+struct Text {
+    file: FileName,
+    text: String,
+}
+
+impl Text {
+    fn read(reading: &mut Reading, file: FileName) -> Result<Self, LoadError> {
+        let bytes = reading.files.read(&file)?;
+        if bytes.len() > MAX_TEXT {
+            return Err(file.error(format!("a RON level may have at most {MAX_TEXT} bytes")));
+        }
+        Ok(Self { text: files::text(&bytes).into_owned(), file })
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(file: &FileName, text: &'a str) -> Result<T, LoadError> {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+        .with_recursion_limit((MAX_NESTING + 1) * RECURSION_PER_NESTING)
+        .from_str(text)
+        .map_err(|error| mistake::parse_error(file, error))
 }
 
 pub(crate) fn listing(file: &FileName, text: &str) -> Result<Listing, LoadError> {
-    Ok(Document::parse(file, text)?.listing(file))
+    Ok(parse::<Document>(file, text)?.listing(file))
 }

@@ -4,9 +4,8 @@ use serde::Deserialize;
 
 use super::values::{Color, Point};
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub(super) enum Sky {
-    #[default]
     Day,
     Dawn,
     Sunset,

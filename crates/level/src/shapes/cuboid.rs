@@ -1,8 +1,11 @@
-//! Boxes and rectangular floors.
+//! Boxes, rectangular floors and sheets.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use super::{Built, Part, Shape};
+use super::{Built, Part, Shape, projected, share, steps};
+
+/// In units, and the most along a side: a sheet's quads are small enough to be lit and fogged at their corners.
+const SHEET_QUADS: (f32, usize) = (25.0, 16);
 
 pub(crate) fn cuboid(shape: &mut Shape, min: Vec3, max: Vec3) -> Built {
     let border = shape.border((max.x - min.x).min(max.z - min.z));
@@ -22,4 +25,14 @@ pub(crate) fn cuboid(shape: &mut Shape, min: Vec3, max: Vec3) -> Built {
         }
     }
     Ok(())
+}
+
+/// A level rectangle about the origin, with only a top.
+pub(crate) fn sheet(shape: &mut Shape, size: Vec2) -> Built {
+    let [columns, rows] = size.to_array().map(|side| steps(side, SHEET_QUADS.0).min(SHEET_QUADS.1));
+    let origin = shape.origin;
+    shape.patch(Part::Face, [rows, columns], |row, column| {
+        let at = (Vec2::new(share(column, columns), share(row, rows)) - 0.5) * size;
+        projected(Vec3::new(at.x, 0.0, at.y), Vec3::Y, origin)
+    })
 }

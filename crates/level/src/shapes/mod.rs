@@ -7,7 +7,7 @@ pub(crate) mod path;
 pub(crate) mod sweep;
 pub(crate) mod tube;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 
 use crate::Mesh;
 use crate::limits::{Budget, Limit, OverLimit};
@@ -117,6 +117,12 @@ fn projected(position: Vec3, normal: Vec3, origin: Vec3) -> Vertex {
 pub(crate) fn forward(heading: f32) -> Vec3 {
     let (sin, cos) = libm::sincosf(heading);
     Vec3::new(-sin, 0.0, -cos)
+}
+
+/// The rotation that puts -Z and +Y where a transform does, even one that mirrors.
+pub(crate) fn seen_rotation(transform: &Affine3A) -> Quat {
+    let [ahead, up] = [Vec3::NEG_Z, Vec3::Y].map(|axis| transform.transform_vector3(axis).normalize());
+    glam::camera::rh::view::look_to_quat(ahead, up).inverse().normalize()
 }
 
 /// Exact at both ends, so that pieces meet.

@@ -212,3 +212,11 @@ fn untidy_files_give_the_same_level() {
         assert_eq!(folder.load("мой уровень/test.GLTF", bytes).unwrap().level, clean);
     }
 }
+
+#[test]
+fn a_boost_throws_the_way_that_its_node_faces() {
+    let boost =
+        json!({"name": "Boost.001", "scale": [3, 3, 3], "rotation": [0, FRAC_1_SQRT_2, 0, FRAC_1_SQRT_2]});
+    let level = GltfFile::new(json!([{"mesh": 0}, boost])).level();
+    assert!((level.boosts[0].rotation() * Vec3::NEG_Z).abs_diff_eq(Vec3::NEG_X, 1e-5));
+}

@@ -67,7 +67,7 @@ fn every_version_gives_the_same_level() {
 #[test]
 fn paths_become_keys() {
     let level = level(&furnished(8));
-    assert_eq!(level.movers, [Mover { position: KeyId(0), rotation: KeyId(0) }]);
+    assert_eq!(level.movers, [Mover::keyed(KeyId(0), KeyId(0))]);
     let keys: Vec<_> =
         level.keys.iter().map(|key| (key.next.0, key.seconds, key.ease, key.running)).collect();
     assert_eq!(keys, [(1, 2.0, Ease::Smooth, false), (0, 0.333, Ease::Linear, true)]);
@@ -81,7 +81,7 @@ fn a_body_may_turn_without_travelling() {
     let mut file = furnished(8);
     file.body([-1, 1], 0);
     let level = level(&file);
-    let Mover { position, rotation } = level.movers[1];
+    let Mover { position, rotation, .. } = level.movers[1];
     assert_eq!(
         (level.keys[position].position, level.keys[position].next, rotation),
         (Vec3::ZERO, position, KeyId(1))

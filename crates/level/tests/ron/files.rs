@@ -123,5 +123,5 @@ fn a_level_with_no_goal_or_start_loads_with_warnings() {
     assert_eq!((loaded.level.title.as_str(), loaded.level.starts.len()), ("bare", 1));
     assert_eq!(loaded.warnings.len(), 3);
     assert_eq!(loaded.warnings[1], "bare.ron: the level has no goal");
-    assert_eq!(progress.fraction(), 1.0);
+    assert_eq!(progress.fraction(), Progress::LOADED);
 }

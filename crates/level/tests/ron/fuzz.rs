@@ -5,7 +5,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use tiltlab_level::Source;
 
-use crate::{SAMPLER, read};
+use crate::{MACHINES, SAMPLER, read};
 
 pub fn seeded(cases: u32) -> Config {
     let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { cases };
@@ -17,22 +17,20 @@ const NUMBERS: &[&str] =
 const SCRAPS: &[&str] =
     &["", "(", ")", "[", "]", ",", "\"", "\\", "/*", "//", "é", "None", "Some(", "r#", "()", ".."];
 
-/// The sampler cut into numbers, words and single signs.
-fn tokens() -> Vec<&'static str> {
+const SAMPLES: &[&str] = &[SAMPLER, MACHINES];
+
+/// A level cut into numbers, words and single signs.
+fn tokens(text: &'static str) -> Vec<&'static str> {
     let word = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-#".contains(byte);
-    SAMPLER
-        .as_bytes()
-        .chunk_by(|a, b| word(a) && word(b))
-        .map(|token| str::from_utf8(token).unwrap())
-        .collect()
+    text.as_bytes().chunk_by(|a, b| word(a) && word(b)).map(|token| str::from_utf8(token).unwrap()).collect()
 }
 
 proptest! {
     #![proptest_config(seeded(1000))]
 
     #[test]
-    fn odd_numbers_give_a_level_or_a_placed_mistake(edits in prop::collection::vec((any::<Index>(), select(NUMBERS)), 1..4)) {
-        let mut tokens = tokens();
+    fn odd_numbers_give_a_level_or_a_placed_mistake(text in select(SAMPLES), edits in prop::collection::vec((any::<Index>(), select(NUMBERS)), 1..4)) {
+        let mut tokens = tokens(text);
         let numbers: Vec<_> = (0..tokens.len()).filter(|&token| tokens[token].parse::<f32>().is_ok()).collect();
         for (index, number) in edits {
             tokens[*index.get(&numbers)] = number;
@@ -43,8 +41,8 @@ proptest! {
     }
 
     #[test]
-    fn mangled_text_gives_a_level_or_a_placed_mistake(edits in prop::collection::vec((any::<[Index; 2]>(), select(SCRAPS), any::<bool>()), 1..3)) {
-        let mut tokens = tokens();
+    fn mangled_text_gives_a_level_or_a_placed_mistake(text in select(SAMPLES), edits in prop::collection::vec((any::<[Index; 2]>(), select(SCRAPS), any::<bool>()), 1..3)) {
+        let mut tokens = tokens(text);
         for ([to, from], scrap, borrow) in edits {
             *to.get_mut(&mut tokens) = if borrow { *from.get(&tokens) } else { scrap };
         }

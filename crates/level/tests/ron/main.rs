@@ -4,6 +4,7 @@ mod bundled;
 mod elements;
 mod files;
 mod fuzz;
+mod machines;
 mod mistakes;
 mod models;
 mod shapes;
@@ -14,8 +15,9 @@ use std::sync::Arc;
 use tiltlab_level::glam::Vec3;
 use tiltlab_level::{Level, LoadError, Loaded, Progress, Source};
 
-/// Uses every element but `Model`.
+/// Between them, these use every element but `Model`.
 const SAMPLER: &str = include_str!("sampler.ron");
+const MACHINES: &str = include_str!("machines.ron");
 
 fn read(text: &str) -> Result<Arc<Level>, LoadError> {
     Source::from_ron(text).read()

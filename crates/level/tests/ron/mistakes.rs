@@ -112,3 +112,19 @@ fn nesting_is_allowed_up_to_its_limit() {
         assert!(nested(65).is_err());
     }
 }
+
+#[test]
+fn a_machine_that_cannot_work_is_pointed_at() {
+    for (elements, cause) in [
+        ("§Seesaw()", "needs a `size`"),
+        ("§Seesaw(size: (1, 1), axis: Y)", "X or Z"),
+        ("§Seesaw(size: (1, 1), limit: 90)", "`limit` must be"),
+        ("§Seesaw(size: (1, 1), seconds: 0)", "`seconds` must be"),
+        ("§Pusher(seconds: 0)", "`seconds` must be"),
+        ("Conveyor(size: (1, 1), belt: \"§gras\")", "did you mean `grass`?"),
+        ("§Track(closed: true, path: [Left(radius: 5, angle: 360), Straight(length: 2)])", "-2.000) from"),
+        ("Rack(rows: 1000, with: [§Pin(scatter: true)])", "at most 50000 pieces of scenery"),
+    ] {
+        assert_element_mistake(elements, cause);
+    }
+}

@@ -111,13 +111,16 @@ fn listed_heights_run_from_the_far_left() {
 /// Replays keep a level's text and build it again, on any machine and in any later release.
 #[test]
 fn the_geometry_of_format_1_is_pinned() {
-    let mut hasher = blake3::Hasher::new();
-    for corner in triangles(&read(SAMPLER).unwrap()).as_flattened() {
-        hasher.update(corner.to_array().map(f32::to_le_bytes).as_flattened());
-    }
+    let hashes = [SAMPLER, crate::MACHINES].map(|text| {
+        let mut hasher = blake3::Hasher::new();
+        for corner in triangles(&read(text).unwrap()).as_flattened() {
+            hasher.update(corner.to_array().map(f32::to_le_bytes).as_flattened());
+        }
+        hasher.finalize().to_hex()[..16].to_owned()
+    });
     let advice =
         "shapes changed, which breaks stored replays: raise the physics version, then update this hash";
-    assert_eq!(&hasher.finalize().to_hex()[..16], "0ae31ed7f80435cc", "{advice}");
+    assert_eq!(hashes, ["0ae31ed7f80435cc", "601a0b08b3e5d32c"], "{advice}");
 }
 
 fn step() -> impl Strategy<Value = String> {

@@ -34,7 +34,7 @@ pub(super) fn input(course: &Course, player: &Player, physics: &Physics) -> Inpu
     if let Some(ground) = player.ground.filter(|ground| ground.part.is_stage() && ground.normal.y > 0.5) {
         // Make up for the slope and the drag before they show as an error.
         wanted -= ground.normal.xz() * ground.normal.y * physics.gravity;
-        wanted += player.travel().xz() * physics.drag / TICK;
+        wanted += player.slip().xz() * physics.drag / TICK;
     }
 
     // Staying on the line comes before speed, when there is not enough tilt for both.

@@ -18,6 +18,7 @@ pub struct Scene {
 pub const WORKS: Scene = Scene { text: include_str!("data/works.ron"), players: 1, ticks: 1200 };
 pub const CROWDED_WORKS: Scene = Scene { players: 8, ticks: 900, ..WORKS };
 const SHAPES: Scene = Scene { text: include_str!("data/shapes.ron"), players: 3, ticks: 360 };
+pub const MACHINES: Scene = Scene { text: include_str!("data/machines.ron"), players: 2, ticks: 600 };
 
 pub struct Run {
     pub source: Source,
@@ -115,7 +116,7 @@ fn the_scenes_set_off_every_element() {
 
 #[test]
 fn every_index_and_kernel_gives_the_same_hashes() {
-    for run in [WORKS.play(), CROWDED_WORKS.play(), SHAPES.play()] {
+    for run in [WORKS.play(), CROWDED_WORKS.play(), SHAPES.play(), MACHINES.play()] {
         for method in methods() {
             assert_eq!(run.replay.verify(run.stage.clone(), method), Ok(run.replay.hash()), "{method:?}");
         }
@@ -137,7 +138,7 @@ fn switching_in_mid_run_changes_no_hash() {
 #[test]
 fn a_restore_at_any_tick_changes_no_hash() {
     let mut dice = Dice::new(6);
-    for run in [WORKS.play(), CROWDED_WORKS.play(), SHAPES.play()] {
+    for run in [WORKS.play(), CROWDED_WORKS.play(), SHAPES.play(), MACHINES.play()] {
         let mut simulation = run.start();
         while simulation.tick() < run.replay.ticks() {
             // As in a rollback: a few ticks on a wrong guess, and then the true input.

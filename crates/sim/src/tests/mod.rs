@@ -3,6 +3,7 @@
 mod bot;
 mod determinism;
 mod feel;
+mod machines;
 mod movers;
 mod neverball;
 mod replays;

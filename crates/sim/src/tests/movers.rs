@@ -91,7 +91,7 @@ fn what_rests_on_a_platform_falls_when_it_leaves() {
         level.props.push(prop(PropShape::Ball { radius: 0.4 }, vec3(0.0, 0.4, 2.0)));
         level.props.push(prop(PropShape::Crate { size: Vec3::ONE }, vec3(0.0, 0.5, -2.0)));
         // The ball would keep the props awake, so it has a platform of its own on the same keys.
-        let twin = Some(MoverId::push(&mut level.movers, Mover { position: KeyId(0), rotation: KeyId(0) }));
+        let twin = Some(MoverId::push(&mut level.movers, Mover::keyed(KeyId(0), KeyId(0))));
         block(&mut level, vec3(-3.0, -0.2, 20.0), vec3(3.0, 0.0, 26.0), twin);
         level.starts[0].at.z = 23.0;
         let mut simulation = go(level);

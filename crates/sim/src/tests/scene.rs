@@ -62,7 +62,7 @@ pub fn mover(level: &mut Level, ease: Ease, ring: &[(Vec3, Quat, f32)]) -> Optio
         let next = KeyId(first + index % ring.len() as u32);
         level.keys.push(Key { position, rotation, carrier: None, next, seconds, ease, running: true });
     }
-    Some(MoverId::push(&mut level.movers, Mover { position: KeyId(first), rotation: KeyId(first) }))
+    Some(MoverId::push(&mut level.movers, Mover::keyed(KeyId(first), KeyId(first))))
 }
 
 /// A mover that only slides, round a ring of positions and seconds to the next.
@@ -121,8 +121,15 @@ pub fn go_on(stage: &Arc<Stage>, players: u8) -> Simulation {
 }
 
 impl Simulation {
-    /// Steps with one input for every player, and gives the events.
+    /// Steps with one input for every player, and gives the events that the rules made.
     pub(crate) fn run(&mut self, ticks: u32, input: Input) -> Vec<Event> {
+        let mut events = self.hear(ticks, input);
+        events.retain(|event| !matches!(event, Event::Impact { .. }));
+        events
+    }
+
+    /// The same, with the impacts.
+    pub(crate) fn hear(&mut self, ticks: u32, input: Input) -> Vec<Event> {
         let step = |_| {
             self.step(&[input; 8]);
             self.state.events.clone()

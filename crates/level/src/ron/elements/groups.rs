@@ -10,8 +10,13 @@ use serde::Deserialize;
 use super::Element;
 use crate::ron::builder::{Builder, Context, Done, Frame};
 use crate::ron::node::Node;
-use crate::ron::values::{Copies, Distance, Name, Number, Point, Seconds, Seed, Size};
+use crate::ron::values::{Copies, Distance, Name, Number, Point, Seconds, Seed, Size, Whole};
 use crate::shapes::{forward, mix, share};
+
+/// In units: the spacing at which one falling pin can just reach the next.
+const RACK_SPACING: f32 = 0.9;
+const RACK_ROWS: usize = 4;
+const HEAP_LAYERS: usize = 3;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -125,5 +130,58 @@ impl Element for Scatter {
             let rotation = Quat::from_rotation_y(if self.aligned { 0.0 } else { heading * TAU });
             Frame::new(at, rotation, Vec3::splat(least + (most - least) * scale))
         })
+    }
+}
+
+/// Builds one copy of `nodes` at each place.
+fn at_each(
+    builder: &mut Builder,
+    context: &Context,
+    nodes: &[Node],
+    mut places: impl Iterator<Item = Vec3>,
+) -> Done {
+    places.try_for_each(|at| builder.nodes(nodes, &context.moved(Frame::rigid(at, Quat::IDENTITY))))
+}
+
+/// `count` places a unit apart, centred on zero.
+fn row(count: usize) -> impl Iterator<Item = f32> {
+    (0..count).map(move |index| index as f32 - (count - 1) as f32 / 2.0)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rack {
+    rows: Option<Whole<1, 1000>>,
+    spacing: Option<Size>,
+    with: Vec<Node>,
+}
+
+impl Element for Rack {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let spacing = self.spacing.map_or(RACK_SPACING, |size| size.0);
+        let places = (0..self.rows.map_or(RACK_ROWS, Whole::get)).flat_map(|back| {
+            row(back + 1).map(move |x| Vec3::new(x, 0.0, -0.75_f32.sqrt() * back as f32) * spacing)
+        });
+        at_each(builder, context, &self.with, places)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Heap {
+    layers: Option<Whole<1, 1000>>,
+    step: Option<[Distance; 3]>,
+    with: Vec<Node>,
+}
+
+impl Element for Heap {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let layers = self.layers.map_or(HEAP_LAYERS, Whole::get);
+        let step = self.step.map_or(Vec3::ONE, |step| step.map(|side| side.0).into());
+        let places = (0..layers).flat_map(|layer| {
+            let along = move |step: f32| row(if step > 0.0 { layers - layer } else { 1 });
+            along(step.z).flat_map(move |z| along(step.x).map(move |x| Vec3::new(x, layer as f32, z) * step))
+        });
+        at_each(builder, context, &self.with, places)
     }
 }

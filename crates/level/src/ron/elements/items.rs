@@ -9,20 +9,19 @@ use crate::limits::Limit;
 use crate::ron::builder::{Builder, Context, Done};
 use crate::ron::mistake::Mistake;
 use crate::ron::values::{Extent, Point, Size, Speed, Whole};
-use crate::validate::{self, MAX_PICKUP_VALUE, MAX_SPEED, SIZES, within};
-use crate::{Pad, Pickup, PickupKind, Prop, PropShape};
+use crate::validate::{self, MAX_PICKUP_VALUE, SIZES, within};
+use crate::{Pad, Pickup, PickupKind};
 
 /// The radius and height of a switch or a teleporter, in units.
 pub(super) const PAD: [f32; 2] = [1.5, 2.0];
 /// In units.
 const PICKUP_HEIGHT: f32 = 0.6;
-const BALL_RADIUS: f32 = 0.5;
 const BUNCH: u32 = 10;
 const CLOCK_SECONDS: u32 = 10;
 /// In units/s: a brisk pace at which the bot can still stop in a few ball lengths.
 const WAYPOINT_SPEED: f32 = 8.0;
 
-fn scaled(size: f32, factor: f32) -> Result<f32, String> {
+pub(super) fn scaled(size: f32, factor: f32) -> Result<f32, String> {
     within("a scaled size", size * factor, SIZES).map(|()| size * factor)
 }
 
@@ -159,55 +158,6 @@ impl Element for FallZone {
         let Bounds { min, max } = Bounds::around(&corners);
         builder.level.fall_zones.push(crate::FallZone { min, max });
         Ok(())
-    }
-}
-
-fn prop(builder: &mut Builder, context: &Context, shape: PropShape, height: f32, velocity: Point) -> Done {
-    builder.spend(Limit::Props, 1)?;
-    let world = context.world();
-    let rotation = world.rotation;
-    let velocity = rotation * velocity.0;
-    within("a speed", velocity.length(), 0.0..=MAX_SPEED)?;
-    let material = builder.paint_of(context)?.face.material;
-    builder.level.props.push(Prop {
-        shape,
-        at: world.point(Vec3::Y * height / 2.0)?,
-        rotation,
-        velocity,
-        material,
-    });
-    Ok(())
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Ball {
-    radius: Option<Size>,
-    #[serde(default)]
-    velocity: Point,
-}
-
-impl Element for Ball {
-    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
-        let radius = self.radius.map_or(BALL_RADIUS, |size| size.0);
-        let shape = PropShape::Ball { radius: scaled(radius, context.frame.scale().y)? };
-        prop(builder, context, shape, radius * 2.0, self.velocity)
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Crate {
-    size: Option<Extent>,
-    #[serde(default)]
-    velocity: Point,
-}
-
-impl Element for Crate {
-    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
-        let (own, scale) = (self.size.map_or(Vec3::ONE, |size| size.0), context.frame.scale());
-        let size = Vec3::new(scaled(own.x, scale.x)?, scaled(own.y, scale.y)?, scaled(own.z, scale.z)?);
-        prop(builder, context, PropShape::Crate { size }, own.y, self.velocity)
     }
 }
 

@@ -3,8 +3,11 @@
 
 mod groups;
 mod items;
+mod loose;
+mod machines;
 mod model;
 mod moving;
+mod racing;
 mod solids;
 mod terrain;
 mod track;
@@ -44,11 +47,14 @@ macro_rules! elements {
 }
 
 elements! {
-    solids: Floor, Box, Disc, Bowl, Cylinder, Cone, Sphere, Rail, Arch;
+    solids: Floor, Box, Disc, Bowl, Cylinder, Cone, Sphere, Rail, Arch, Water;
     track: Track, Ramp, Curve, Pipe, HalfPipe;
     terrain: Heightfield;
     model: Model;
-    groups: Group, Part, Repeat, Around, Scatter;
+    groups: Group, Part, Repeat, Around, Scatter, Rack, Heap;
     moving: Moving, Switch;
-    items: Start, Goal, Banana, Bunch, Grow, Shrink, Clock, Bumper, Teleporter, FallZone, Ball, Crate, Waypoint;
+    machines: Seesaw, Conveyor, Pusher;
+    loose: Ball, Crate, Pin;
+    racing: Checkpoint, Boost;
+    items: Start, Goal, Banana, Bunch, Grow, Shrink, Clock, Bumper, Teleporter, FallZone, Waypoint;
 }

@@ -89,7 +89,7 @@ impl Element for Model {
             builder.level.keys.push(Key { position, rotation, carrier, next: key(own.next), ..*own });
         }
         builder.spend(Limit::Movers, model.movers.len())?;
-        let mover = |own: &Mover| Mover { position: key(own.position), rotation: key(own.rotation) };
+        let mover = |own: &Mover| Mover { position: key(own.position), rotation: key(own.rotation), ..*own };
         builder.level.movers.extend(model.movers.iter().map(mover));
         for own in &model.objects {
             let Context { frame, mover, .. } = within(own.mover);
@@ -122,6 +122,12 @@ impl Element for Model {
         builder.level.goals.extend(goals);
         builder.level.bumpers.extend(bumpers);
         builder.level.pickups.extend(pickups);
+        for own in &model.boosts {
+            let context = within(own.place.mover);
+            let place = builder.place(&context, own.place.at)?;
+            let rotation = context.frame.rotation * own.rotation();
+            builder.level.boosts.push(Boost::turned(place, rotation, own.size * scale.x, own.speed));
+        }
         model.starts.iter().try_for_each(|start| super::items::start(builder, context, *start))
     }
 }

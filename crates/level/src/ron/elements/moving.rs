@@ -39,24 +39,30 @@ pub(super) struct Moving {
     with: Vec<Node>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
-enum Axis {
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+pub(super) enum Axis {
     X,
     #[default]
     Y,
     Z,
 }
 
+impl Axis {
+    pub fn unit(self) -> Vec3 {
+        Vec3::AXES[self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename = "Key", default, deny_unknown_fields)]
-struct Keyframe {
-    at: Point,
-    turn: Number,
-    pitch: Number,
-    roll: Number,
-    wait: Seconds,
-    seconds: Option<Seconds>,
-    ease: Ease,
+pub(super) struct Keyframe {
+    pub at: Point,
+    pub turn: Number,
+    pub pitch: Number,
+    pub roll: Number,
+    pub wait: Seconds,
+    pub seconds: Option<Seconds>,
+    pub ease: Ease,
 }
 
 impl Keyframe {
@@ -66,6 +72,26 @@ impl Keyframe {
 }
 
 impl Moving {
+    pub fn sliding(keys: Vec<Keyframe>, delay: Seconds, name: Option<Name>, paused: bool) -> Self {
+        Self { name, keys, spin: None, axis: Axis::Y, delay, once: false, paused, with: Vec::new() }
+    }
+
+    /// Adds the mover, and gives the context of what rides it.
+    pub fn start(&self, builder: &mut Builder, context: &Context) -> Result<Context, Mistake> {
+        let delay = context.delay + self.delay.0;
+        let position = chain(builder, self.travel(context)?, delay, self.once)?;
+        let rotation = match self.spin {
+            Some(rate) => chain(builder, self.spinning(context, rate)?, delay, false)?,
+            None => position,
+        };
+        if let Some(name) = &self.name {
+            let clocks = builder.wiring.groups.entry(name.text.clone()).or_default();
+            clocks.extend([position].into_iter().chain(self.spin.map(|_| rotation)));
+        }
+        let at_first = builder.level.keys[rotation].rotation;
+        carry(builder, context, Mover::keyed(position, rotation), context.frame.rotation, at_first)
+    }
+
     /// A key that leads nowhere yet.
     fn key(
         &self,
@@ -103,7 +129,7 @@ impl Moving {
         within("`spin`, either way,", rate.abs(), SPINS)?;
         let turned = self.keys.iter().any(|frame| frame.rotation() != Quat::IDENTITY);
         require(!turned, "a group that has `spin` can't turn in its keys too; put one group inside another")?;
-        let axis = Vec3::AXES[self.axis as usize] * rate.signum();
+        let axis = self.axis.unit() * rate.signum();
         let quarter = |quarter: u8| Quat::from_axis_angle(axis, FRAC_PI_2 * f32::from(quarter));
         (0..4)
             .map(|index| self.key(context, Vec3::ZERO, quarter(index), 90.0 / rate.abs(), Ease::Linear))
@@ -112,7 +138,12 @@ impl Moving {
 }
 
 /// Adds the keys, each leading to the next, and returns where a clock begins.
-fn chain(builder: &mut Builder, mut keys: Vec<Key>, delay: f32, once: bool) -> Result<KeyId, Mistake> {
+pub(super) fn chain(
+    builder: &mut Builder,
+    mut keys: Vec<Key>,
+    delay: f32,
+    once: bool,
+) -> Result<KeyId, Mistake> {
     within("the delay", delay, 0.0..=MAX_SECONDS)?;
     let lead_in = delay > 0.0;
     if lead_in {
@@ -128,29 +159,30 @@ fn chain(builder: &mut Builder, mut keys: Vec<Key>, delay: f32, once: bool) -> R
     Ok(KeyId(first))
 }
 
+/// Adds a mover, and gives the context of what rides it. That stands as it would in `context` while the mover's
+/// rotation is `unturned`, and the rotation is `at_first` when play begins.
+pub(super) fn carry(
+    builder: &mut Builder,
+    context: &Context,
+    mover: Mover,
+    unturned: Quat,
+    at_first: Quat,
+) -> Result<Context, Mistake> {
+    builder.spend(Limit::Movers, 1)?;
+    // A mover is rigid, so any scaling passes to what it carries.
+    let scaling =
+        Affine3A::from_quat(unturned.inverse()) * Affine3A::from_mat3(context.frame.transform.matrix3.into());
+    let mut inside = *context;
+    inside.rest = context.rest.then(Frame::rigid(builder.level.keys[mover.position].position, at_first));
+    inside.frame = Frame { transform: scaling, rotation: Quat::IDENTITY };
+    inside.mover = Some(MoverId::push(&mut builder.level.movers, mover));
+    Ok(inside)
+}
+
 impl Element for Moving {
     fn build(&self, builder: &mut Builder, context: &Context) -> Done {
         require(self.keys.len() >= 2 || self.spin.is_some(), "a moving group needs two `keys`, or `spin`")?;
-        builder.spend(Limit::Movers, 1)?;
-        let delay = context.delay + self.delay.0;
-        let position = chain(builder, self.travel(context)?, delay, self.once)?;
-        let rotation = match self.spin {
-            Some(rate) => chain(builder, self.spinning(context, rate)?, delay, false)?,
-            None => position,
-        };
-        if let Some(name) = &self.name {
-            let clocks = builder.wiring.groups.entry(name.text.clone()).or_default();
-            clocks.extend([position].into_iter().chain(self.spin.map(|_| rotation)));
-        }
-
-        // A mover is rigid, so any scaling passes to what it carries.
-        let scaling = Affine3A::from_quat(context.frame.rotation.inverse())
-            * Affine3A::from_mat3(context.frame.transform.matrix3.into());
-        let keys = &builder.level.keys;
-        let mut inside = *context;
-        inside.rest = context.rest.then(Frame::rigid(keys[position].position, keys[rotation].rotation));
-        inside.frame = Frame { transform: scaling, rotation: Quat::IDENTITY };
-        inside.mover = Some(MoverId::push(&mut builder.level.movers, Mover { position, rotation }));
+        let inside = self.start(builder, context)?;
         builder.nodes(&self.with, &inside)
     }
 }

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use super::Element;
 use crate::ron::builder::{Builder, Context, Done};
-use crate::ron::values::{Distance, Extent, Point, Size, Whole};
-use crate::shapes::cuboid::cuboid;
+use crate::ron::materials::Paint;
+use crate::ron::values::{Color, Distance, Extent, Point, Size, Whole};
+use crate::shapes::cuboid::{cuboid, sheet};
 use crate::shapes::lathe::{self, Dish};
 use crate::shapes::tube::tube;
 use crate::shapes::{Part, share};
@@ -20,6 +21,7 @@ type Sides = Option<Whole<3, 1024>>;
 const THICKNESS: f32 = 0.5;
 const BAR_RADIUS: f32 = 0.15;
 const BAR_SIDES: usize = 8;
+const WATER: Color = Color::rgb(0x2ea8d6);
 
 pub(super) fn thickness(given: Option<Size>) -> f32 {
     given.map_or(THICKNESS, |size| size.0)
@@ -32,8 +34,8 @@ fn sides(given: Sides, radius: Size) -> usize {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Floor {
-    size: [Size; 2],
-    thickness: Option<Size>,
+    pub size: [Size; 2],
+    pub thickness: Option<Size>,
 }
 
 impl Element for Floor {
@@ -46,7 +48,7 @@ impl Element for Floor {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Box {
-    size: Extent,
+    pub size: Extent,
 }
 
 impl Element for Box {
@@ -181,5 +183,21 @@ impl Element for Arch {
             let points: Vec<_> = (0..=spans).map(point).collect();
             tube(shape, Part::Face, &points, thickness(self.thickness) / 2.0, BAR_SIDES)
         })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Water {
+    size: [Size; 2],
+    color: Option<Color>,
+}
+
+impl Element for Water {
+    fn build(&self, builder: &mut Builder, context: &Context) -> Done {
+        let face = builder.water(self.color.unwrap_or(WATER))?;
+        let mut context = *context;
+        (context.paint, context.solid) = (Some(Paint { face, trim: None }), false);
+        builder.shape(&context, |shape| sheet(shape, self.size.map(|side| side.0).into()))
     }
 }

@@ -6,6 +6,7 @@ use glam::Quat;
 use serde::Deserialize;
 
 use super::Element;
+use super::racing::Checkpoint;
 use super::solids::thickness;
 use crate::limits::Limit;
 use crate::ron::builder::{Builder, Context, Done, Frame};
@@ -20,6 +21,8 @@ const WIDTH: f32 = 4.0;
 const WALL_HEIGHT: f32 = 0.6;
 /// In radians, between the bot's waypoints in a turn: about fifteen degrees.
 const WAYPOINT_TURN: f32 = 0.27;
+/// In units: the widest crack at which a circuit counts as closed. A ball rolls over it unmoved.
+const CLOSING_SLACK: f32 = 0.02;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 enum Side {
@@ -46,6 +49,9 @@ pub(super) struct Track {
     #[serde(default)]
     rails: Side,
     speed: Option<Speed>,
+    checkpoints: Option<Size>,
+    #[serde(default)]
+    closed: bool,
 }
 
 #[derive(Deserialize)]
@@ -173,7 +179,13 @@ impl Track {
                 format!("leg {} turns on a radius of less than half the track's width", tight + 1).into()
             );
         }
+        if self.closed {
+            closes(&legs)?;
+        }
         builder.shape(context, |shape| self.shape(shape, &legs))?;
+        if let Some(Size(spacing)) = self.checkpoints {
+            checkpoints(builder, context, &legs, spacing)?;
+        }
 
         let (mut legs, mut speed) = (legs.iter(), self.speed);
         for step in &self.path {
@@ -191,6 +203,37 @@ impl Track {
         }
         Ok(())
     }
+}
+
+/// Refuses a circuit whose end misses its beginning, and says how to mend it.
+fn closes(legs: &[Leg]) -> Result<(), String> {
+    let end = legs[legs.len() - 1].to;
+    let turn = (end.heading + PI).rem_euclid(TAU) - PI;
+    if end.position.length() < CLOSING_SLACK && turn.abs() * end.width < CLOSING_SLACK {
+        return Ok(());
+    }
+    let ([x, y, z], degrees) = (end.position.to_array(), turn.to_degrees());
+    Err(format!(
+        "the track is `closed`, but ends ({x:.3}, {y:.3}, {z:.3}) from its beginning, turned by {degrees:.2} degrees"
+    ))
+}
+
+/// One at the beginning, and the rest evenly along the floor, about `spacing` apart.
+fn checkpoints(builder: &mut Builder, context: &Context, legs: &[Leg], spacing: f32) -> Done {
+    let floor = || legs.iter().filter(|leg| !leg.plan.gap);
+    let length: f32 = floor().map(|leg| leg.plan.length).sum();
+    let count = ((length / spacing).round() as usize).max(1);
+    let mut marks = (0..count).map(|mark| length * share(mark, count)).peekable();
+    let mut passed = 0.0;
+    for leg in floor() {
+        while let Some(mark) = marks.next_if(|&mark| mark < passed + leg.plan.length) {
+            let station = leg.at((mark - passed) / leg.plan.length);
+            let line = context.moved(Frame::rigid(station.position, Quat::from_rotation_y(station.heading)));
+            Checkpoint { width: Some(Size(station.width)) }.build(builder, &line)?;
+        }
+        passed += leg.plan.length;
+    }
+    Ok(())
 }
 
 /// Adds what stands along a leg, and the bot's way down it.
