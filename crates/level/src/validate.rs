@@ -46,14 +46,10 @@ pub(crate) fn level(level: &mut Level, reading: &mut Reading, file: &FileName) -
             None => file.error(format!("image {index} can't be decoded: {error}")),
         });
     }
-    let lacks = match level.mode {
-        _ if level.rules.bonus => (level.banana_count() == 0).then_some("the bonus floor has no bananas"),
-        Mode::Main | Mode::Golf => level.goals.is_empty().then_some("the level has no goal"),
-        Mode::Race => (level.checkpoints.len() < 2).then_some("the race has fewer than two checkpoints"),
-        Mode::Lab => None,
-    };
-    if let Some(lack) = lacks {
-        reading.warn(file, lack);
+    if level.rules.bonus && level.banana_count() == 0 {
+        reading.warn(file, "the bonus floor has no bananas");
+    } else if level.goals.is_empty() && level.mode == Mode::Main && !level.rules.bonus {
+        reading.warn(file, "the level has no goal");
     }
     let bananas = level.pickups.iter().map(|pickup| match pickup.kind {
         PickupKind::Bananas(count) => count,

@@ -12,7 +12,7 @@ mod values;
 mod world;
 
 use ron::extensions::Extensions;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use self::builder::Builder;
 use self::mistake::Mistake;
@@ -22,6 +22,7 @@ use self::world::World;
 use crate::files::{self, FileName};
 use crate::limits::MAX_NESTING;
 use crate::reading::Reading;
+use crate::validate::{require, within};
 use crate::{Level, Listing, LoadError, Mode, Music, Physics, Rules, Start};
 
 const FORMAT_VERSION: u32 = 1;
@@ -29,6 +30,8 @@ const FORMAT_VERSION: u32 = 1;
 const MAX_TEXT: usize = 64 << 20;
 /// `ron` counts up to this many levels of recursion from one element to those inside it.
 const RECURSION_PER_NESTING: usize = 12;
+/// A lap needs a line to leave, and another to show that the racer went round.
+const CHECKPOINTS: std::ops::RangeInclusive<usize> = 2..=1000;
 
 #[derive(Deserialize)]
 #[serde(rename = "Level", default, deny_unknown_fields)]
@@ -38,7 +41,9 @@ struct Document {
     title: Option<String>,
     hint: String,
     mode: Mode,
-    time: Option<Seconds>,
+    /// The outer `None` leaves it to the mode.
+    #[serde(deserialize_with = "given")]
+    time: Option<Option<Seconds>>,
     fall_out: Option<Number>,
     bananas_needed: Whole<0, 1_000_000>,
     bonus: bool,
@@ -61,7 +66,7 @@ impl Default for Document {
             title: None,
             hint: String::new(),
             mode: Mode::default(),
-            time: Rules::default().seconds.map(Seconds),
+            time: None,
             fall_out: None,
             bananas_needed: Whole(0),
             bonus: false,
@@ -76,6 +81,10 @@ impl Default for Document {
             elements: Vec::new(),
         }
     }
+}
+
+fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(value: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(value).map(Some)
 }
 
 #[derive(Deserialize)]
@@ -106,24 +115,30 @@ impl Document {
     fn build(&self, reading: &mut Reading, file: &FileName) -> Result<Level, Mistake> {
         let mut level =
             Builder::new(reading, file, &self.parts.0).level(&self.materials.0, &self.elements)?;
+        match self.mode {
+            Mode::Race => within("the number of a race's checkpoints", level.checkpoints.len(), CHECKPOINTS)?,
+            Mode::Golf => require(!level.goals.is_empty(), "a golf hole needs a Goal, which is its cup")?,
+            Mode::Main | Mode::Lab => {}
+        }
         if level.starts.is_empty() {
             reading.warn(file, "the level has no Start, so the ball starts at (0, 0, 0)");
             level.starts.push(Start::default());
         }
         let Listing { title, hint, mode, .. } = self.listing(file);
+        let (seconds, music) = match mode {
+            Mode::Main | Mode::Lab => (Rules::default().seconds, Music::default()),
+            Mode::Race => (None, Music::Race),
+            Mode::Golf => (None, Music::Golf),
+        };
         let rules = Rules {
-            seconds: self.time.map(|time| time.0),
+            seconds: self.time.map_or(seconds, |time| time.map(|time| time.0)),
             fall_out: self.fall_out.map_or_else(|| crate::extent::fall_out(&level), |height| height.0),
             bananas_needed: self.bananas_needed.0,
             bonus: self.bonus,
             laps: self.laps.0 as u8,
             par: self.par.0 as u8,
         };
-        level.music = self.music.unwrap_or(match mode {
-            Mode::Main | Mode::Lab => Music::default(),
-            Mode::Race => Music::Race,
-            Mode::Golf => Music::Golf,
-        });
+        level.music = self.music.unwrap_or(music);
         let sky = self.sky.as_ref().map(sky::Sky::build).unwrap_or_default();
         Ok(Level { title, hint, mode, rules, physics: self.physics.clone(), sky, ..level })
     }

@@ -10,7 +10,12 @@ fn the_header_sets_the_rules_of_a_mode() {
     let level = read(MACHINES).unwrap();
     assert_eq!((level.mode, level.rules.laps, level.rules.par), (Mode::Race, 2, 4));
     assert_eq!((level.music, level.goals[0].skip), (Music::Orbit, 2));
-    assert_eq!(read("(mode: Golf)").unwrap().music, Music::Golf);
+    let hole = read("(mode: Golf, elements: [Goal()])").unwrap();
+    assert_eq!((hole.music, hole.rules.seconds, level.rules.seconds), (Music::Golf, None, None));
+    assert!(read("(mode: Golf)").unwrap_err().cause().contains("needs a Goal"));
+    assert!(
+        read("(mode: Race, elements: [Checkpoint()])").unwrap_err().cause().contains("from 2 to 1000, not 1")
+    );
 }
 
 #[test]
