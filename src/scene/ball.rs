@@ -1,12 +1,14 @@
 //! The players' balls: a see-through shell that spins, around a monkey that doesn't.
 
+use std::f32::consts::TAU;
+
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use tiltlab_render::material_batching::Moves;
 use tiltlab_sim::MAX_PLAYERS;
 
 use super::figures::Figures;
-use super::sculpture::{Sculpture, meridian, sculpted, turn};
+use super::sculpture::{Sculpture, hex, meridian, sculpted, turn};
 use super::{disc_shadow, monkey};
 use crate::fixed_logic::Shown;
 use crate::math::ToBevy;
@@ -25,7 +27,7 @@ pub const PLAYER_COLORS: [[u8; 3]; MAX_PLAYERS] = [
 ];
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(
+    app.add_observer(dress_ghost).add_systems(
         Update,
         (spawn.run_if(resource_added::<Session>), (follow, monkey::animate, disc_shadow::lay))
             .chain()
@@ -41,6 +43,27 @@ pub struct Player(pub usize);
 
 #[derive(Component)]
 struct Shell;
+
+/// A pale ball of radius 1 whose monkey faces -Z. It finds its own mesh and material.
+#[derive(Component)]
+#[require(Moves, NotShadowCaster, Transform, Visibility)]
+pub struct GhostBall;
+
+fn dress_ghost(
+    added: On<Add, GhostBall>,
+    mut commands: Commands,
+    figures: Res<Figures>,
+    mut meshes: ResMut<Assets<Mesh>>,
+) {
+    let pale = hex(0xc8ecff);
+    // Triangles blend in their order, so the monkey comes before the shell.
+    let mesh = sculpted(&mut meshes, |s| {
+        monkey::statue(s);
+        s.fade(pale.with_alpha(0.22));
+        s.lathe([24, 14], Transform::IDENTITY, meridian, |_| pale.with_alpha(0.12));
+    });
+    commands.entity(added.entity).try_insert((Mesh3d(mesh), MeshMaterial3d(figures.glass.clone())));
+}
 
 fn spawn(
     mut commands: Commands,
@@ -63,9 +86,14 @@ fn spawn(
 fn shell(s: &mut Sculpture, color: LinearRgba) {
     let place = Transform::from_rotation(Quat::from_rotation_z(0.5));
     for (quarter, color) in
-        (0_u8..4).zip([color.with_alpha(0.3), LinearRgba::WHITE.with_alpha(0.1)].iter().cycle())
+        (0_u8..4).zip([color.with_alpha(0.34), LinearRgba::WHITE.with_alpha(0.1)].iter().cycle())
     {
         s.sheet([9, 18], place, |u, v| turn(meridian(v), (f32::from(quarter) + u) / 4.0), |_, _| *color);
+    }
+    for seam in [0.0, 0.25, 0.5, 0.75] {
+        let point =
+            |u: f32, v| Quat::from_rotation_y(TAU * seam) * (1.004 * meridian(v)).extend(0.035 * (0.5 - u));
+        s.sheet([1, 18], place, point, |_, _| color.with_alpha(0.6));
     }
 }
 

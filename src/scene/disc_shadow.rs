@@ -1,5 +1,5 @@
-//! Simple shading's shadow: a soft disc laid on the triangles under a ball, so that it follows curves and
-//! stops at edges.
+//! The stand-in for shadow maps: a soft disc laid on the triangles under a ball, so that it follows curves
+//! and stops at edges.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::image::ImageSampler;
@@ -8,13 +8,13 @@ use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
 use image::{Rgba, RgbaImage};
 use tiltlab_render::mipmaps::{ColorSpace, mipmapped};
-use tiltlab_render::simple_shading::SimpleShading;
 
 use super::ball::Player;
 use super::visible_if;
 use crate::fixed_logic::Shown;
 use crate::loading::CurrentLevel;
 use crate::math::{ToBevy, to_sim};
+use crate::quality::Quality;
 
 /// These three are in ball radii: how far down a shadow falls, how wide it is, and how far it floats above
 /// the floor.
@@ -57,7 +57,7 @@ impl FromWorld for ShadowMaterial {
 
 pub fn lay(
     mut commands: Commands,
-    simple: Res<SimpleShading>,
+    quality: Res<Quality>,
     current: Res<CurrentLevel>,
     shown: Res<Shown>,
     material: Res<ShadowMaterial>,
@@ -68,8 +68,9 @@ pub fn lay(
         let player = &shown.frame.players[index];
         let (centre, radius) = (player.ball.pose.translation.to_bevy(), player.radius);
         let below = centre - Vec3::Y * DROP * radius;
-        let hit =
-            simple.0.then(|| current.stage.cast_ray(&shown.movers, to_sim(centre), to_sim(below))).flatten();
+        let hit = (!quality.shadows)
+            .then(|| current.stage.cast_ray(&shown.movers, to_sim(centre), to_sim(below)))
+            .flatten();
         let mut corners = Vec::new();
         if let Some(hit) = hit {
             let (spot, half) = (centre.lerp(below, hit.fraction), SPREAD * radius);

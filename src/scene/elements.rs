@@ -1,15 +1,13 @@
-//! Goals, pickups, bumpers, switches and teleporters: placing their figures, and bringing them to life.
+//! Places the figures of pickups, bumpers, switches and teleporters, and brings those and the goals' to life.
 
-use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
-use tiltlab_level::{Level, Pad, PickupKind, Place};
+use tiltlab_level::{Bumper, Level, Pad, PickupKind};
 use tiltlab_render::material_batching::Moves;
 use tiltlab_sim::Event;
 
 use super::figures::Figures;
 use super::{Frames, visible_if};
 use crate::fixed_logic::Shown;
-use crate::math::ToBevy;
 use crate::schedule::FrameSystems;
 use crate::session::{Happened, Jumped, Session};
 
@@ -34,7 +32,7 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+pub(super) enum Role {
     Pickup(u32),
     Bumper(u32),
     /// Shown while the switch is in this state.
@@ -43,6 +41,15 @@ enum Role {
     GoalBeam,
     /// Turns at this many radians a second.
     Spinning(f32),
+    /// In the wind.
+    Swaying,
+}
+
+impl Role {
+    pub fn give(self, mut figure: EntityWorldMut) {
+        let rest = *figure.get().expect("it has been placed");
+        figure.insert(Element { role: self, rest, touched: None });
+    }
 }
 
 #[derive(Component)]
@@ -55,18 +62,6 @@ struct Element {
 }
 
 pub(super) fn spawn(level: &Level, figures: &Figures, frames: &mut Frames) {
-    let mut add = |place: Place, scale: Vec3, mesh: &Handle<Mesh>, glows: bool, role: Option<Role>| {
-        let rest = Transform::from_translation(place.at.to_bevy()).with_scale(scale);
-        let material = if glows { &figures.light } else { &figures.paint };
-        let mut entity =
-            frames.spawn(place.mover, (Mesh3d(mesh.clone()), MeshMaterial3d(material.clone()), rest));
-        if glows {
-            entity.insert(NotShadowCaster);
-        }
-        if let Some(role) = role {
-            entity.insert(Element { role, rest, touched: None });
-        }
-    };
     let column = |radius, height| Vec3::new(radius, height, radius);
 
     for (index, pickup) in (0..).zip(&level.pickups) {
@@ -77,32 +72,31 @@ pub(super) fn spawn(level: &Level, figures: &Figures, frames: &mut Frames) {
             PickupKind::Shrink => &figures.shrink,
             PickupKind::Clock(_) => &figures.clock,
         };
-        add(pickup.place, Vec3::splat(pickup.radius), mesh, false, Some(Role::Pickup(index)));
+        Role::Pickup(index).give(frames.place(
+            pickup.place,
+            Vec3::splat(pickup.radius),
+            figures.painted(mesh),
+        ));
     }
-    for (index, bumper) in (0..).zip(&level.bumpers) {
-        add(
-            bumper.place,
-            column(bumper.radius, bumper.height),
-            &figures.bumper,
-            false,
-            Some(Role::Bumper(index)),
-        );
-    }
-    for &Pad { place, radius, height } in level.goals.iter().map(|goal| &goal.pad) {
-        let mut top = place;
-        top.at.y += height.max(1.5 * radius);
-        add(place, Vec3::splat(radius), &figures.goal_pad, false, None);
-        add(top, Vec3::splat(radius), &figures.goal_crown, false, Some(Role::Spinning(0.8)));
-        add(place, column(radius, top.at.y - place.at.y), &figures.goal_beam, true, Some(Role::GoalBeam));
+    for (index, &Bumper { place, radius, height }) in (0..).zip(&level.bumpers) {
+        Role::Bumper(index).give(frames.place(
+            place,
+            column(radius, height),
+            figures.painted(&figures.bumper),
+        ));
     }
     for (index, switch) in level.switches.iter().enumerate().filter(|(_, switch)| switch.visible) {
         let Pad { place, radius, height } = switch.pad;
         for (mesh, on) in figures.switch.iter().zip([false, true]) {
-            add(place, column(radius, height), mesh, true, Some(Role::Switch(index, on)));
+            Role::Switch(index, on).give(frames.place(place, column(radius, height), figures.glowing(mesh)));
         }
     }
     for &Pad { place, radius, height } in level.teleporters.iter().map(|teleporter| &teleporter.pad) {
-        add(place, column(radius, height), &figures.teleporter, true, Some(Role::Spinning(-3.0)));
+        Role::Spinning(-3.0).give(frames.place(
+            place,
+            column(radius, height),
+            figures.glowing(&figures.teleporter),
+        ));
     }
 }
 
@@ -149,6 +143,10 @@ fn animate(shown: Res<Shown>, mut elements: Query<(&Element, &mut Transform, &mu
             Role::GoalBeam => frame.bananas_needed == 0,
             Role::Spinning(rate) => {
                 posed.rotate_y(rate * shown.seconds);
+                true
+            }
+            Role::Swaying => {
+                posed.rotate_y(0.5 * shown.seconds.sin() + 0.12 * (4.3 * shown.seconds).sin());
                 true
             }
         };

@@ -2,16 +2,20 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
+use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 
 use super::sculpture::{Sculpture, hex, sculpted};
+
+/// Bright enough to bloom under full shading. Simple shading draws it as white.
+pub(super) const GLOW: Color = Color::linear_rgb(2.2, 2.2, 2.2);
 
 #[derive(Resource, Clone)]
 pub struct Figures {
     /// White, for meshes that bring their own colours.
     pub paint: Handle<StandardMaterial>,
     /// The same, glowing and see-through.
-    pub light: Handle<StandardMaterial>,
+    pub lamp: Handle<StandardMaterial>,
     pub glass: Handle<StandardMaterial>,
 
     pub banana: Handle<Mesh>,
@@ -20,14 +24,9 @@ pub struct Figures {
     pub shrink: Handle<Mesh>,
     pub clock: Handle<Mesh>,
     pub bumper: Handle<Mesh>,
-    pub goal_pad: Handle<Mesh>,
-    pub goal_crown: Handle<Mesh>,
-    pub goal_beam: Handle<Mesh>,
     /// Off, then on.
     pub switch: [Handle<Mesh>; 2],
     pub teleporter: Handle<Mesh>,
-    pub loose_ball: Handle<Mesh>,
-    pub loose_crate: Handle<Mesh>,
 }
 
 impl FromWorld for Figures {
@@ -36,12 +35,17 @@ impl FromWorld for Figures {
         // Whiter than white, so that the things that matter stand out from the stage.
         let base_color = Color::linear_rgb(1.15, 1.15, 1.15);
         let paint = world.add_asset(StandardMaterial { base_color, perceptual_roughness: 0.6, ..default() });
-        let light = world.add_asset(StandardMaterial { unlit: true, cull_mode: None, ..see_through() });
+        let lamp = world.add_asset(StandardMaterial {
+            base_color: GLOW,
+            unlit: true,
+            cull_mode: None,
+            ..see_through()
+        });
         let glass = world.add_asset(StandardMaterial { perceptual_roughness: 0.2, ..see_through() });
         let meshes = &mut *world.resource_mut::<Assets<Mesh>>();
         Self {
             paint,
-            light,
+            lamp,
             glass,
             banana: sculpted(meshes, |s| banana(s, Transform::from_rotation(Quat::from_rotation_z(-0.5)))),
             bunch: sculpted(meshes, bunch),
@@ -49,14 +53,19 @@ impl FromWorld for Figures {
             shrink: sculpted(meshes, |s| arrow(s, Quat::from_rotation_x(PI), hex(0xff5fb0))),
             clock: sculpted(meshes, clock),
             bumper: sculpted(meshes, bumper),
-            goal_pad: sculpted(meshes, goal_pad),
-            goal_crown: sculpted(meshes, goal_crown),
-            goal_beam: sculpted(meshes, |s| beam(s, hex(0xffe36a))),
             switch: [0xff4040, 0x40ff70].map(|color| sculpted(meshes, |s| switch(s, hex(color)))),
             teleporter: sculpted(meshes, teleporter),
-            loose_ball: meshes.add(Sphere::new(1.0).mesh().ico(1).expect("a small subdivision")),
-            loose_crate: meshes.add(Cuboid::from_length(1.0)),
         }
+    }
+}
+
+impl Figures {
+    pub(super) fn painted(&self, mesh: &Handle<Mesh>) -> impl Bundle + use<> {
+        (Mesh3d(mesh.clone()), MeshMaterial3d(self.paint.clone()))
+    }
+
+    pub(super) fn glowing(&self, mesh: &Handle<Mesh>) -> impl Bundle + use<> {
+        (Mesh3d(mesh.clone()), MeshMaterial3d(self.lamp.clone()), NotShadowCaster)
     }
 }
 
@@ -77,17 +86,9 @@ fn bunch(s: &mut Sculpture) {
     s.blob([0.0, 0.92, 0.0], [0.16, 0.2, 0.16], hex(0x5f8f1f));
 }
 
-/// Joins points of radius and height with sharp edges.
-fn turned(s: &mut Sculpture, place: Transform, profile: &[(f32, f32, LinearRgba)]) {
-    for pair in profile.windows(2) {
-        let [from, to] = [pair[0], pair[1]].map(|(radius, height, _)| Vec2::new(radius, height));
-        s.lathe([28, 1], place, |v| from.lerp(to, v), |_| pair[0].2);
-    }
-}
-
 fn arrow(s: &mut Sculpture, pointing: Quat, color: LinearRgba) {
     let profile = [(0.0, -1.0), (0.35, -1.0), (0.35, 0.0), (0.85, 0.0), (0.0, 1.1)];
-    turned(s, Transform::from_rotation(pointing), &profile.map(|(radius, height)| (radius, height, color)));
+    s.turned(Transform::from_rotation(pointing), &profile.map(|(radius, height)| (radius, height, color)));
 }
 
 fn clock(s: &mut Sculpture) {
@@ -110,40 +111,18 @@ fn bumper(s: &mut Sculpture) {
         (0.5, 0.96, gold),
         (0.0, 1.04, gold),
     ];
-    turned(s, Transform::IDENTITY, &profile);
+    s.turned(Transform::IDENTITY, &profile);
 }
 
-const CHECKS: [LinearRgba; 2] = [LinearRgba::WHITE, LinearRgba::rgb(0.012, 0.014, 0.03)];
+pub(super) const CHECKS: [LinearRgba; 2] = [LinearRgba::WHITE, LinearRgba::rgb(0.012, 0.014, 0.03)];
 
-fn checkered(s: &mut Sculpture, from: Vec2, to: Vec2) {
+pub(super) fn checkered(s: &mut Sculpture, from: Vec2, to: Vec2) {
     s.tiled_band(28, from, from.midpoint(to), CHECKS);
     s.tiled_band(28, from.midpoint(to), to, [CHECKS[1], CHECKS[0]]);
 }
 
-fn goal_pad(s: &mut Sculpture) {
-    checkered(s, Vec2::new(1.0, 0.012), Vec2::new(0.66, 0.012));
-    turned(s, Transform::IDENTITY, &[(0.66, 0.012, hex(0xffc928)), (0.0, 0.012, hex(0xffc928))]);
-    s.torus(Transform::IDENTITY, 1.0, 0.035, hex(0xf0384c));
-}
-
-/// A checkered ring with a star above it, which marks the goal from afar.
-fn goal_crown(s: &mut Sculpture) {
-    let (low, high) = (Vec2::new(1.0, 0.0), Vec2::new(1.0, 0.36));
-    checkered(s, low, high);
-    checkered(s, high, low);
-    for height in [low.y, high.y] {
-        s.torus(Transform::from_xyz(0.0, height, 0.0), 1.0, 0.045, hex(0xf0384c));
-    }
-    let corner = |n: u32| Vec2::from_angle(FRAC_PI_2 + TAU * n as f32 / 10.0) * [0.55, 0.25][n as usize % 2];
-    for (facet, side) in (0..10).flat_map(|facet| [(facet, 0.0), (facet, PI)]) {
-        let place = Transform::from_xyz(0.0, 0.95, 0.0).with_rotation(Quat::from_rotation_y(side));
-        let point = |u, v| corner(facet).lerp(corner(facet + 1), u).extend(0.0).lerp(Vec3::Z * 0.16, v);
-        s.sheet([1, 1], place, point, |_, _| hex(0xffd91e));
-    }
-}
-
 /// A column of light that fades upward.
-fn beam(s: &mut Sculpture, color: LinearRgba) {
+pub(super) fn beam(s: &mut Sculpture, color: LinearRgba) {
     s.lathe(
         [24, 3],
         Transform::IDENTITY,

@@ -1,27 +1,34 @@
 //! Everything that is drawn in 3D, as ordinary meshes and standard materials.
 
 mod ball;
+mod circuit;
 mod disc_shadow;
 mod elements;
 mod figures;
+mod goals;
 mod monkey;
+mod props;
 mod sculpture;
+pub mod sky_art;
 mod stage_art;
 
 use bevy::prelude::*;
-use tiltlab_level::{Level, MoverId, PropShape};
+use tiltlab_level::{Level, MoverId, Place};
 use tiltlab_render::material_batching::Moves;
 
 use crate::fixed_logic::Shown;
 use crate::math::ToBevy;
 use crate::schedule::FrameSystems;
 use crate::session::Session;
-pub use ball::PLAYER_COLORS;
+pub use ball::{GhostBall, PLAYER_COLORS};
+pub use figures::Figures;
+pub use props::PropArt;
 pub use sculpture::Sculpture;
 pub use stage_art::{Scenery, StageArt, StageTextures, decode_textures};
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<figures::Figures>()
+    app.init_resource::<Figures>()
+        .init_resource::<PropArt>()
         .init_resource::<StageTextures>()
         .add_plugins((ball::plugin, disc_shadow::plugin, elements::plugin))
         .add_systems(Update, follow_bodies.run_if(resource_exists::<Session>).in_set(FrameSystems::Present));
@@ -52,6 +59,18 @@ impl Frames<'_> {
             None => self.world.spawn((bundle, OfLevel)),
         }
     }
+
+    fn place(&mut self, place: Place, scale: Vec3, figure: impl Bundle) -> EntityWorldMut<'_> {
+        self.place_turned(place, Transform::from_scale(scale), figure)
+    }
+
+    fn place_turned(&mut self, place: Place, pose: Transform, figure: impl Bundle) -> EntityWorldMut<'_> {
+        self.spawn(place.mover, (figure, pose.with_translation(place.at.to_bevy())))
+    }
+
+    fn sculpt(&mut self, sculpt: impl FnOnce(&mut Sculpture)) -> Handle<Mesh> {
+        sculpture::sculpted(&mut self.world.resource_mut::<Assets<Mesh>>(), sculpt)
+    }
 }
 
 pub fn replace(world: &mut World, level: &Level, art: StageArt) {
@@ -62,17 +81,15 @@ pub fn replace(world: &mut World, level: &Level, art: StageArt) {
     let movers = world.spawn_batch((0..level.movers.len()).map(mover)).collect();
     let mut frames = Frames { world, movers };
     let materials = art.spawn(level, &mut frames);
-    let figures = frames.world.resource::<figures::Figures>().clone();
+    frames.world.resource_mut::<PropArt>().materials = materials;
     for (index, prop) in level.props.iter().enumerate() {
-        let (mesh, scale) = match prop.shape {
-            PropShape::Ball { radius } => (&figures.loose_ball, Vec3::splat(radius)),
-            PropShape::Crate { size } => (&figures.loose_crate, size.to_bevy()),
-            PropShape::Pin { .. } => (&figures.loose_ball, prop.shape.half_extents().to_bevy()),
-        };
-        let material = MeshMaterial3d(materials[prop.material.index()].clone());
-        frames.spawn(None, (Body::Prop(index), Mesh3d(mesh.clone()), material, Transform::from_scale(scale)));
+        let (mesh, material, scale) = frames.world.resource::<PropArt>().of(prop);
+        frames.spawn(None, (Body::Prop(index), mesh, material, Transform::from_scale(scale)));
     }
+    let figures = frames.world.resource::<Figures>().clone();
     elements::spawn(level, &figures, &mut frames);
+    goals::spawn(level, &figures, &mut frames);
+    circuit::spawn(level, &figures, &mut frames);
 }
 
 fn follow_bodies(shown: Res<Shown>, mut bodies: Query<(&Body, &mut Transform, &mut Visibility)>) {

@@ -62,6 +62,33 @@ impl Sculpture {
         }
     }
 
+    /// Joins points of radius and height with sharp edges. Each piece has the colour of its first point.
+    pub fn turned(&mut self, place: Transform, profile: &[(f32, f32, LinearRgba)]) {
+        for pair in profile.windows(2) {
+            let [from, to] = [pair[0], pair[1]].map(|(radius, height, _)| Vec2::new(radius, height));
+            self.lathe([28, 1], place, |v| from.lerp(to, v), |_| pair[0].2);
+        }
+    }
+
+    /// A cylinder with pointed ends, so that rods join at any angle.
+    pub fn rod(&mut self, from: Vec3, to: Vec3, radius: f32, color: LinearRgba) {
+        let (along, length) = (to - from).normalize_and_length();
+        let place = Transform::from_translation(from).with_rotation(Quat::from_rotation_arc(Vec3::Y, along));
+        let profile =
+            [[0.0, -radius], [radius, 0.0], [radius, length], [0.0, length + radius]].map(Vec2::from);
+        for pair in profile.windows(2) {
+            self.lathe([8, 1], place, |v| pair[0].lerp(pair[1], v), |_| color);
+        }
+    }
+
+    /// Washes out everything so far into a tint of its own brightness.
+    pub fn fade(&mut self, tint: LinearRgba) {
+        for color in &mut self.colors {
+            let brightness = 0.5 + 0.5 * LinearRgba::from_f32_array(*color).luminance();
+            *color = (tint * brightness).with_alpha(tint.alpha).to_f32_array();
+        }
+    }
+
     /// An ellipsoid.
     pub fn blob(&mut self, centre: [f32; 3], radii: [f32; 3], color: LinearRgba) {
         let place = Transform::from_translation(centre.into()).with_scale(radii.into());

@@ -10,6 +10,7 @@ use bevy::render::render_resource::Face;
 use rayon::prelude::*;
 use tiltlab_level::{self as level, Alpha, Level, MeshId, Texture, Wrap};
 use tiltlab_render::mipmaps::ColorSpace;
+use tiltlab_render::simple_shading::{Coat, Finish, Finishes};
 use tiltlab_render::texture_dedup::{DecodedTextures, TextureRequest, TextureSource};
 
 use super::Frames;
@@ -41,18 +42,18 @@ pub struct StageArt {
 impl StageArt {
     /// With `dedup`, equal image files are decoded once.
     pub fn new(level: &Level, dedup: bool) -> Self {
-        let mut baked: Vec<(MeshId, Mat3, Finish)> = Vec::new();
+        let mut baked: Vec<(MeshId, Mat3, Needs)> = Vec::new();
         let mut known = HashMap::new();
         let drawn = level.objects.iter().enumerate().filter(|(_, object)| object.material.is_some());
         let placed = drawn
             .map(|(index, object)| {
                 let (transform, rest) = split(object.transform.to_bevy());
                 let material = &level.materials[object.material.expect("it is drawn")];
-                let finish = Finish { decal: material.decal, textured: material.texture.is_some() };
+                let needs = Needs { decal: material.decal, textured: needs_uvs(material) };
                 let mesh = *known
-                    .entry((object.mesh, finish, rest.to_cols_array().map(f32::to_bits)))
+                    .entry((object.mesh, needs, rest.to_cols_array().map(f32::to_bits)))
                     .or_insert_with(|| {
-                        baked.push((object.mesh, rest, finish));
+                        baked.push((object.mesh, rest, needs));
                         baked.len() - 1
                     });
                 (index, mesh, transform)
@@ -63,7 +64,7 @@ impl StageArt {
             image_files: Vec::new(),
             meshes: baked
                 .into_par_iter()
-                .map(|(id, rest, finish)| mesh(&level.meshes[id], rest, finish))
+                .map(|(id, rest, needs)| mesh(&level.meshes[id], rest, needs))
                 .collect(),
             textures: decode_textures(level, dedup),
             placed,
@@ -89,6 +90,8 @@ impl StageArt {
         };
         let materials: Vec<_> =
             level.materials.iter().map(|source| world.add_asset(standard(source))).collect();
+        let finishes = materials.iter().map(Handle::id).zip(level.materials.iter().map(finish));
+        world.resource_mut::<Finishes>().0.extend(finishes.filter(|(_, finish)| *finish != default()));
         for (index, mesh, transform) in self.placed {
             let object = &level.objects[index];
             let material = materials[object.material.expect("only drawn objects are placed").index()].clone();
@@ -116,13 +119,17 @@ fn split(affine: Affine3A) -> (Transform, Mat3) {
 
 /// What a mesh needs for the material that it is drawn with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Finish {
+struct Needs {
     decal: bool,
     /// Coordinates that nothing samples would only take memory and hold back simplification.
     textured: bool,
 }
 
-fn mesh(source: &level::Mesh, bake: Mat3, Finish { decal, textured }: Finish) -> Mesh {
+fn needs_uvs(material: &level::Material) -> bool {
+    material.texture.is_some() || material.finish == level::Finish::Layered || material.scroll != [0.0; 2]
+}
+
+fn mesh(source: &level::Mesh, bake: Mat3, Needs { decal, textured }: Needs) -> Mesh {
     let mirrored = bake.determinant() < 0.0;
     let turn_normal = bake.inverse().transpose();
 
@@ -180,6 +187,15 @@ fn request(level: &Level, texture: Texture) -> TextureRequest<'_> {
         ..ImageSamplerDescriptor::linear()
     };
     TextureRequest { source, space: ColorSpace::Srgb, sampler: ImageSampler::Descriptor(sampler) }
+}
+
+fn finish(source: &level::Material) -> Finish {
+    let coat = match source.finish {
+        level::Finish::Plain => Coat::Bare,
+        level::Finish::Layered => Coat::Layered,
+        level::Finish::Water => Coat::Water,
+    };
+    Finish { coat, scroll: source.scroll.into() }
 }
 
 fn material(source: &level::Material, texture: Option<Handle<Image>>) -> StandardMaterial {

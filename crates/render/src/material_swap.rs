@@ -30,8 +30,8 @@ type MaterialId = AssetId<StandardMaterial>;
 pub(crate) struct Swaps {
     /// From a material to the first that is equal to it.
     pub equal: HashMap<MaterialId, MaterialId>,
-    /// From a material to its twin under simple shading.
-    pub simple: HashMap<MaterialId, UntypedAssetId>,
+    /// From a material to its twin in the shading that is in force, if it has one.
+    pub twins: HashMap<MaterialId, UntypedAssetId>,
 }
 
 impl Swaps {
@@ -41,7 +41,7 @@ impl Swaps {
 
     fn resolve(&self, material: MaterialId) -> UntypedAssetId {
         let material = self.first_equal(material);
-        self.simple.get(&material).copied().unwrap_or(material.untyped())
+        self.twins.get(&material).copied().unwrap_or(material.untyped())
     }
 }
 

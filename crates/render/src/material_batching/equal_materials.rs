@@ -5,18 +5,19 @@ use bevy::prelude::*;
 
 use super::MaterialBatching;
 use crate::material_swap::Swaps;
+use crate::simple_shading::{Finish, Finishes};
 use crate::texture_dedup::{SharedTextures, texture_slots};
 
 /// A material's textures, and all its other fields as text: it has dozens, more with each of Bevy's
 /// features, and no `PartialEq`.
 type Description = ([Option<AssetId<Image>>; 6], String);
 
-fn describe(material: &StandardMaterial) -> Description {
+fn describe(material: &StandardMaterial, finish: Option<&Finish>) -> Description {
     let mut rest = material.clone();
     // The same colour may be written in many spaces.
     rest.base_color = rest.base_color.to_linear().into();
     let textures = texture_slots(&mut rest).map(|slot| slot.take().map(|texture| texture.id()));
-    (textures, format!("{rest:?}"))
+    (textures, format!("{rest:?} {finish:?}"))
 }
 
 /// The materials that are drawn as another, equal one.
@@ -28,6 +29,7 @@ pub fn find(
     materials: Res<Assets<StandardMaterial>>,
     mut events: MessageReader<AssetEvent<StandardMaterial>>,
     textures: Option<Res<SharedTextures>>,
+    finishes: Option<Res<Finishes>>,
     mut swaps: ResMut<Swaps>,
     mut count: ResMut<EqualMaterials>,
     mut described: Local<HashMap<AssetId<StandardMaterial>, Description>>,
@@ -43,9 +45,10 @@ pub fn find(
         return;
     }
     if switch.0 {
-        materials
-            .iter()
-            .for_each(|(id, material)| _ = described.entry(id).or_insert_with(|| describe(material)));
+        let finish = |id| finishes.as_ref().and_then(|finishes| finishes.0.get(&id));
+        materials.iter().for_each(|(id, material)| {
+            _ = described.entry(id).or_insert_with(|| describe(material, finish(id)))
+        });
     } else {
         described.clear();
     }

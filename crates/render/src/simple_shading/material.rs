@@ -11,10 +11,24 @@ use bevy::render::render_resource::{
 };
 use bevy::shader::ShaderRef;
 
+use super::{Coat, Finish};
+
 const SHADER: &str = "embedded://tiltlab_render/simple_shading/simple.wgsl";
 
-/// See-through materials smoother than this get a bright rim, which is what makes them read as glass.
-const GLASS_ROUGHNESS: f32 = 0.3;
+/// What metal, water and layered surfaces mirror under simple shading, in place of an environment map.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, ShaderType)]
+pub struct MirroredSky {
+    /// These three are linear RGB.
+    pub below: Vec3,
+    pub horizon: Vec3,
+    pub above: Vec3,
+}
+
+impl Default for MirroredSky {
+    fn default() -> Self {
+        Self { below: Vec3::splat(0.2), horizon: Vec3::splat(0.8), above: Vec3::splat(0.5) }
+    }
+}
 
 /// The light on a white surface at the default exposure. It travels in the material, because Bevy shows
 /// its lights to fragment shaders only.
@@ -23,16 +37,21 @@ pub struct Lighting {
     to_sun: Vec3,
     sun: Vec3,
     ambient: Vec3,
+    sky: MirroredSky,
 }
 
 impl Lighting {
-    pub fn new(sun: Option<(&DirectionalLight, &GlobalTransform)>, ambient: &GlobalAmbientLight) -> Self {
+    pub fn new(
+        sun: Option<(&DirectionalLight, &GlobalTransform)>,
+        ambient: &GlobalAmbientLight,
+        sky: MirroredSky,
+    ) -> Self {
         let exposed =
             |color: Color, amount| color.to_linear().to_vec3() * amount * Exposure::default().exposure();
         let (to_sun, sun) = sun.map_or((Vec3::Y, Vec3::ZERO), |(light, transform)| {
             (*transform.back(), exposed(light.color, light.illuminance / PI))
         });
-        Self { to_sun, sun, ambient: exposed(ambient.color, ambient.brightness) }
+        Self { to_sun, sun, ambient: exposed(ambient.color, ambient.brightness), sky }
     }
 }
 
@@ -42,6 +61,8 @@ struct Surface {
     emissive: Vec3,
     alpha_cutoff: f32,
     uv_transform: Mat3,
+    scroll: Vec2,
+    metallic: f32,
     lighting: Lighting,
 }
 
@@ -52,7 +73,11 @@ pub struct Variant {
     lit: bool,
     emissive: bool,
     fogged: bool,
-    glass: bool,
+    metal: bool,
+    coat: Coat,
+    scrolls: bool,
+    /// The texture is the ripples.
+    rippled: bool,
     additive: bool,
     cull_mode: Option<Face>,
     depth_bias: i32,
@@ -77,31 +102,47 @@ impl From<&SimpleMaterial> for Variant {
 }
 
 impl SimpleMaterial {
-    pub fn new(standard: &StandardMaterial, lighting: Lighting) -> Self {
+    pub fn new(
+        standard: &StandardMaterial,
+        finish: Finish,
+        lighting: Lighting,
+        ripples: Option<Handle<Image>>,
+    ) -> Self {
+        let color = standard.base_color.to_linear().to_vec4();
+        // A light that is made to bloom would lose its hue where its channels clip.
+        let peak = if standard.unlit { color.xyz().max_element().max(1.0) } else { 1.0 };
+        let own = standard.base_color_texture.clone();
+        let ripples = ripples.filter(|_| finish.coat == Coat::Water && own.is_none());
+        let (rippled, texture) = (ripples.is_some(), own.or(ripples));
         Self {
             surface: Surface {
-                color: standard.base_color.to_linear().to_vec4(),
+                color: (color.xyz() / peak).extend(color.w),
                 emissive: standard.emissive.to_vec3(),
                 alpha_cutoff: if let AlphaMode::Mask(cutoff) = standard.alpha_mode { cutoff } else { 0.5 },
                 uv_transform: standard.uv_transform.into(),
+                scroll: finish.scroll,
+                metallic: standard.metallic,
                 lighting,
             },
-            texture: standard.base_color_texture.clone(),
             alpha_mode: standard.alpha_mode,
             variant: Variant {
-                textured: standard.base_color_texture.is_some(),
+                textured: texture.is_some(),
                 lit: !standard.unlit,
                 // The colour alone would light up the whole surface.
                 emissive: !standard.unlit
                     && standard.emissive.to_vec3() != Vec3::ZERO
                     && standard.emissive_texture.is_none(),
                 fogged: standard.fog_enabled,
-                glass: standard.alpha_mode == AlphaMode::Blend
-                    && standard.perceptual_roughness < GLASS_ROUGHNESS,
+                // With a texture for it, the factor says little of the surface.
+                metal: standard.metallic > 0.0 && standard.metallic_roughness_texture.is_none(),
+                coat: finish.coat,
+                scrolls: finish.scroll != Vec2::ZERO,
+                rippled,
                 additive: standard.alpha_mode == AlphaMode::Add,
                 cull_mode: standard.cull_mode,
                 depth_bias: standard.depth_bias as i32,
             },
+            texture,
         }
     }
 }
@@ -139,15 +180,12 @@ impl Material for SimpleMaterial {
             ("LIT", variant.lit),
             ("EMISSIVE", variant.emissive),
             ("FOGGED", variant.fogged),
-            ("GLASS", variant.glass),
+            ("METAL", variant.metal),
+            ("RIPPLED", variant.rippled),
             ("ADDITIVE", variant.additive),
         ];
-        for (name, _) in defs.into_iter().filter(|&(_, wanted)| wanted) {
-            descriptor.vertex.shader_defs.push(name.into());
-            if let Some(fragment) = &mut descriptor.fragment {
-                fragment.shader_defs.push(name.into());
-            }
-        }
+        super::define(descriptor, &defs);
+        super::define(descriptor, &super::finish_defs(variant.coat, variant.scrolls));
         Ok(())
     }
 }

@@ -11,14 +11,15 @@ use bevy::render::texture::GpuImage;
 use bevy::render::{Extract, Render, RenderSystems};
 
 use super::{SharedTextures, View};
-use crate::simple_shading::SimpleMaterial;
+use crate::simple_shading::{FullMaterial, SimpleMaterial};
 
 pub fn plugin(render_app: &mut SubApp) {
     let create = create
         .in_set(RenderSystems::PrepareAssets)
         .after(prepare_assets::<GpuImage>)
         .before(prepare_erased_assets::<MeshMaterial3d<StandardMaterial>>)
-        .before(prepare_erased_assets::<MeshMaterial3d<SimpleMaterial>>);
+        .before(prepare_erased_assets::<MeshMaterial3d<SimpleMaterial>>)
+        .before(prepare_erased_assets::<MeshMaterial3d<FullMaterial>>);
     render_app.init_resource::<Views>().add_systems(ExtractSchedule, extract).add_systems(Render, create);
 }
 

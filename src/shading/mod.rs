@@ -1,20 +1,24 @@
 //! The `shading` setting, and the light that both kinds of shading share.
 
+mod environment;
+
 use std::f32::consts::PI;
+use std::time::Duration;
 
 use bevy::camera::Exposure;
 use bevy::light::CascadeShadowConfigBuilder;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
-use tiltlab_render::simple_shading::{SimpleShading, SimpleShadingPlugin};
+use tiltlab_render::simple_shading::{ShaderClock, SimpleShading, SimpleShadingPlugin};
 
+use crate::fixed_logic::Shown;
 use crate::loading::CurrentLevel;
 use crate::math::ToBevy;
+use crate::quality::Quality;
 use crate::schedule::FrameSystems;
-use crate::settings::{Settings, Shading};
 
 /// What the sun and the ambient light add to a white surface that faces the sun. They sum to about one,
-/// since nothing is tone-mapped.
+/// since simple shading has no tone mapping.
 const SUNLIGHT: f32 = 0.62;
 const AMBIENT: f32 = 0.5;
 
@@ -25,10 +29,19 @@ pub fn plugin(app: &mut App) {
     let brightness = AMBIENT / Exposure::default().exposure();
     app.add_plugins(SimpleShadingPlugin)
         .insert_resource(GlobalAmbientLight { brightness, ..default() })
+        .init_resource::<ShaderClock>()
         .add_systems(
             Update,
-            (choose_shading, aim_sun.run_if(resource_exists_and_changed::<CurrentLevel>))
+            (
+                choose_shading,
+                keep_time,
+                (aim_sun, environment::color_mirror).run_if(resource_exists_and_changed::<CurrentLevel>),
+            )
                 .in_set(FrameSystems::Present),
+        )
+        .add_systems(
+            Update,
+            environment::light_views.run_if(resource_exists::<CurrentLevel>).after(FrameSystems::Present),
         );
     let illuminance = SUNLIGHT * PI / Exposure::default().exposure();
     app.world_mut().spawn(DirectionalLight { illuminance, ..default() });
@@ -40,18 +53,16 @@ pub fn is_software(adapter: &RenderAdapterInfo) -> bool {
 }
 
 fn choose_shading(
-    settings: Res<Settings>,
-    adapter: Res<RenderAdapterInfo>,
+    quality: Res<Quality>,
     mut switch: ResMut<SimpleShading>,
     sun: Single<&mut DirectionalLight>,
 ) {
-    let simple = match settings.shading {
-        Shading::Auto => is_software(&adapter),
-        Shading::Full => false,
-        Shading::Simple => true,
-    };
-    switch.set_if_neq(SimpleShading(simple));
-    sun.into_inner().map_unchanged(|sun| &mut sun.shadow_maps_enabled).set_if_neq(!simple);
+    switch.set_if_neq(SimpleShading(quality.simple_shading));
+    sun.into_inner().map_unchanged(|sun| &mut sun.shadow_maps_enabled).set_if_neq(quality.shadows);
+}
+
+fn keep_time(shown: Res<Shown>, mut clock: ResMut<ShaderClock>) {
+    clock.0 = Duration::from_secs_f32(shown.seconds);
 }
 
 fn aim_sun(mut commands: Commands, current: Res<CurrentLevel>, sun: Single<Entity, With<DirectionalLight>>) {
