@@ -43,11 +43,8 @@ pub(super) fn spawn(level: &Level, figures: &Figures, frames: &mut Frames) {
     let plate = Mesh::from(Plane3d::new(Vec3::Y, Vec2::splat(0.5))).translated_by(Vec3::Y * PAD_LIFT);
     let (plate, rim) = (Mesh3d(frames.world.add_asset(plate)), frames.sculpt(pad_rim));
     for boost in &level.boosts {
-        let pose = Transform::from_rotation(Quat::from_rotation_y(boost.heading)).with_scale(Vec3::new(
-            boost.size.x,
-            ball,
-            boost.size.y,
-        ));
+        let pose = Transform::from_rotation(Quat::from_array(boost.rotation().to_array()))
+            .with_scale(Vec3::new(boost.size.x, ball, boost.size.y));
         frames.place_turned(boost.place, pose, (plate.clone(), chevrons.clone(), NotShadowCaster));
         frames.place_turned(boost.place, pose, (figures.painted(&rim), NotShadowCaster));
     }

@@ -1,5 +1,5 @@
-//! The stand-in for shadow maps: a soft disc laid on the triangles under a ball, so that it follows curves
-//! and stops at edges.
+//! A soft disc laid on the triangles under a ball, so that it follows curves and stops at edges. It stands in
+//! for shadow maps, and stays beside them because only it shows where a ball will land.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::image::ImageSampler;
@@ -14,7 +14,6 @@ use super::visible_if;
 use crate::fixed_logic::Shown;
 use crate::loading::CurrentLevel;
 use crate::math::{ToBevy, to_sim};
-use crate::quality::Quality;
 
 /// These three are in ball radii: how far down a shadow falls, how wide it is, and how far it floats above
 /// the floor.
@@ -57,7 +56,6 @@ impl FromWorld for ShadowMaterial {
 
 pub fn lay(
     mut commands: Commands,
-    quality: Res<Quality>,
     current: Res<CurrentLevel>,
     shown: Res<Shown>,
     material: Res<ShadowMaterial>,
@@ -68,9 +66,7 @@ pub fn lay(
         let player = &shown.frame.players[index];
         let (centre, radius) = (player.ball.pose.translation.to_bevy(), player.radius);
         let below = centre - Vec3::Y * DROP * radius;
-        let hit = (!quality.shadows)
-            .then(|| current.stage.cast_ray(&shown.movers, to_sim(centre), to_sim(below)))
-            .flatten();
+        let hit = current.stage.cast_ray(&shown.movers, to_sim(centre), to_sim(below));
         let mut corners = Vec::new();
         if let Some(hit) = hit {
             let (spot, half) = (centre.lerp(below, hit.fraction), SPREAD * radius);

@@ -10,6 +10,11 @@ use super::sculpture::{Sculpture, hex, sculpted};
 /// Bright enough to bloom under full shading. Simple shading draws it as white.
 pub(super) const GLOW: Color = Color::linear_rgb(2.2, 2.2, 2.2);
 
+/// Matt things mirror less of the sky than Bevy would have them, since it only greys their colours.
+pub(super) fn reflectance(roughness: f32) -> f32 {
+    (0.7 * (1.0 - roughness)).min(0.5)
+}
+
 #[derive(Resource, Clone)]
 pub struct Figures {
     /// White, for meshes that bring their own colours.
@@ -34,7 +39,12 @@ impl FromWorld for Figures {
         let see_through = || StandardMaterial { alpha_mode: AlphaMode::Blend, ..default() };
         // Whiter than white, so that the things that matter stand out from the stage.
         let base_color = Color::linear_rgb(1.15, 1.15, 1.15);
-        let paint = world.add_asset(StandardMaterial { base_color, perceptual_roughness: 0.6, ..default() });
+        let paint = world.add_asset(StandardMaterial {
+            base_color,
+            perceptual_roughness: 0.5,
+            reflectance: reflectance(0.5),
+            ..default()
+        });
         let lamp = world.add_asset(StandardMaterial {
             base_color: GLOW,
             unlit: true,

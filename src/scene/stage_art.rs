@@ -14,6 +14,7 @@ use tiltlab_render::simple_shading::{Coat, Finish, Finishes};
 use tiltlab_render::texture_dedup::{DecodedTextures, TextureRequest, TextureSource};
 
 use super::Frames;
+use super::figures::reflectance;
 use crate::math::ToBevy;
 
 /// A decal is raised this far off its surface, and blended as if it were this much further from the camera,
@@ -205,6 +206,7 @@ fn material(source: &level::Material, texture: Option<Handle<Image>>) -> Standar
         emissive: LinearRgba::from_f32_array_no_alpha(source.emissive),
         perceptual_roughness: source.roughness,
         metallic: source.metallic,
+        reflectance: reflectance(source.roughness),
         alpha_mode: match source.alpha {
             Alpha::Opaque => AlphaMode::Opaque,
             Alpha::Mask(cutoff) => AlphaMode::Mask(cutoff),

@@ -12,6 +12,9 @@ use super::{Coat, Finish};
 const VARNISH: f32 = 0.22;
 const WATER: f32 = 0.16;
 
+/// A chase camera sees a floor at a low angle, where a whole coat would wash out its colour.
+const VARNISH_STRENGTH: f32 = 0.35;
+
 pub type FullMaterial = ExtendedMaterial<StandardMaterial, Finishing>;
 
 #[derive(Asset, TypePath, AsBindGroup, Clone, Debug)]
@@ -45,7 +48,7 @@ pub(super) fn twin(
 ) -> FullMaterial {
     let mut base = standard.clone();
     match finish.coat {
-        Coat::Layered => (base.clearcoat, base.clearcoat_perceptual_roughness) = (1.0, VARNISH),
+        Coat::Layered => (base.clearcoat, base.clearcoat_perceptual_roughness) = (VARNISH_STRENGTH, VARNISH),
         Coat::Water => base.perceptual_roughness = WATER,
         Coat::Bare | Coat::Glass => {}
     }

@@ -64,7 +64,9 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> @loc
     pbr.N = bumped(pbr.N, in.world_position.xyz, at, 0.16 * waves);
     // The steepest waves break into foam.
     color = mix(vec4(color.rgb * (1.0 + 0.15 * waves.x), color.a), vec4(1.0), 0.3 * smoothstep(0.65, 0.9, waves.x));
-    pbr.material.reflectance = vec3(0.7);
+    pbr.material.reflectance = vec3(0.4);
+    // What the surface mirrors never gets into the water.
+    color = vec4(color.rgb * (1.0 - 0.7 * pow(1.0 - saturate(dot(pbr.N, pbr.V)), 4.0)), color.a);
 #endif
 
 #ifdef GLASS
@@ -79,7 +81,7 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> @loc
     }
 
 #ifdef GLASS
-    let rim = 0.6 * pow(1.0 - saturate(abs(dot(pbr.N, pbr.V))), 3.0);
+    let rim = 0.75 * pow(1.0 - saturate(abs(dot(pbr.N, pbr.V))), 2.5);
     color = mix(color, vec4(1.0), rim);
     let cover = clamp(max(max(color.r, color.g), max(color.b, color.a)), 0.001, 1.0);
     color = vec4(color.rgb / cover, cover);

@@ -150,12 +150,11 @@ fn fragment(in: Shaded) -> @location(0) vec4<f32> {
 #ifdef WATER
     // The fourth coordinate is one over the depth, so this is 1 at the horizon and falls toward the feet.
     let grazing = saturate(1.0 - 2.5 * in.water.z * in.position.w);
-    var mirror = 0.07 + 0.6 * grazing * grazing;
+    color = mix(color, vec4(surface.lighting.sky.horizon, 1.0), 0.55 * grazing * grazing);
 #ifdef RIPPLED
     let slope = dot(textureSample(picture, picture_sampler, in.uv).rg - 0.5, in.water.xy);
-    mirror += 0.2 * slope + clamp(4.0 * slope - 0.9, 0.0, 0.22);
+    color = vec4(color.rgb * (1.0 + 0.7 * slope) + clamp(3.0 * slope - 0.6, 0.0, 0.2), color.a);
 #endif
-    color = mix(color, vec4(surface.lighting.sky.horizon, 1.0), mirror);
 #endif
 #ifdef FOGGED
 #ifdef DISTANCE_FOG
