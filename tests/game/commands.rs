@@ -8,7 +8,7 @@ use crate::user::{STRAIGHT, User};
 fn levels_lists_floors_and_labs_that_all_pass_the_check() {
     let user = User::new();
     let levels = user.rows("levels");
-    assert_eq!(levels.iter().filter(|level| level["mode"] == "main").count(), 6);
+    assert_eq!(levels.iter().filter(|level| level["mode"] == "main").count(), 24);
     let names: Vec<_> = levels.iter().map(|level| level["level"].as_str().unwrap()).collect();
     let checked = user.rows(&format!("check {}", names.join(" ")));
     assert_eq!(checked.len(), names.len());

@@ -36,6 +36,22 @@ fn the_courses_hold_every_floor_once() {
 }
 
 #[test]
+fn each_course_has_a_bonus_floor_and_a_warp_that_lands_inside_it() {
+    for course in courses() {
+        let (mut bonuses, mut warps) = (0, 0);
+        for (index, floor) in course.floors.iter().enumerate() {
+            let level = load(floor).unwrap().level;
+            bonuses += usize::from(level.rules.bonus);
+            for warp in level.goals.iter().filter(|goal| goal.skip > 0) {
+                assert!(index + 1 + usize::from(warp.skip) < course.floors.len(), "{floor}");
+                warps += 1;
+            }
+        }
+        assert!(bonuses > 0 && warps > 0, "{}", course.name);
+    }
+}
+
+#[test]
 fn the_lab_levels_are_what_they_say() {
     assert_eq!(load("storm").unwrap().level.props.len(), 2000);
     let triangles = crate::triangles(&load("lopsided").unwrap().level);
