@@ -39,7 +39,7 @@ pub use shelf::{Content, Shelf, find_level};
 pub use transport::{Conditions, DEFAULT_PORT, Traffic, Transport, Udp, resolve};
 
 /// Goes up with any change to what crosses the wire.
-pub const PROTOCOL_VERSION: u16 = 1;
+pub const PROTOCOL_VERSION: u16 = 2;
 /// The most ticks that a peer plays beyond the inputs that it knows: half a second. One guest's input reaches
 /// another through the host, which at 200 ms a round trip takes 12 ticks before jitter and loss.
 pub const PREDICTION_WINDOW: u32 = 30;

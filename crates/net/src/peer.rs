@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use tiltlab_level::ContentHash;
-use tiltlab_sim::{Input, Method, READY_TICKS};
+use tiltlab_sim::{Input, Method};
 
 use crate::guest::Guest;
 use crate::handshake::Versions;
@@ -101,7 +101,7 @@ impl Desk {
     }
 
     pub fn patience(&self) -> Duration {
-        let rolling = self.playing.as_ref().is_some_and(|playing| playing.confirmed_tick() >= READY_TICKS);
+        let rolling = self.playing.as_ref().is_some_and(|playing| playing.is_under_way());
         if rolling { MATCH_PATIENCE } else { LOBBY_PATIENCE }
     }
 

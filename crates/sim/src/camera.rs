@@ -42,7 +42,7 @@ impl Camera {
     pub fn follow(&mut self, travel: Vec3) {
         let speed = travel.xz().length();
         let eagerness = ((speed - FOLLOW_FROM) / (FOLLOW_FULLY - FOLLOW_FROM)).clamp(0.0, 1.0);
-        let astray = wrap(libm::atan2f(-travel.x, -travel.z) - self.heading);
+        let astray = wrap(heading_of(travel) - self.heading);
         let wanted = (astray * TURN_GAIN).clamp(-MAX_TURN, MAX_TURN) * eagerness;
         self.turn += (wanted - self.turn) * TURN_RESPONSE;
         self.heading = wrap(self.heading + self.turn);
@@ -60,7 +60,11 @@ pub(crate) fn axes(heading: f32) -> [Vec2; 2] {
     [Vec2::new(cos, -sin), Vec2::new(-sin, -cos)]
 }
 
+pub(crate) fn heading_of(direction: Vec3) -> f32 {
+    libm::atan2f(-direction.x, -direction.z)
+}
+
 /// The same angle, between -π and π.
-fn wrap(angle: f32) -> f32 {
+pub(crate) fn wrap(angle: f32) -> f32 {
     if angle.abs() <= PI { angle } else { libm::remainderf(angle, TAU) }
 }

@@ -12,8 +12,8 @@ pub struct Input {
     pub x: i8,
     /// Away from the camera.
     pub y: i8,
-    /// Held. In golf a press starts the meter, and the next one strikes.
-    #[serde(skip)]
+    /// Held. In golf a press starts the meter, and the next one strikes. In a race, holding it puts the
+    /// ball back at its last checkpoint.
     pub button: bool,
 }
 

@@ -8,12 +8,17 @@ mod bodies;
 mod bot;
 mod camera;
 mod contacts;
+mod contest;
 mod elements;
 mod frame;
+pub mod golf;
 mod hash;
 mod input;
+mod line;
 mod movers;
 mod player;
+mod race;
+mod referee;
 mod replay;
 mod seesaws;
 mod simulation;
@@ -25,11 +30,14 @@ mod tests;
 mod world;
 
 pub use bot::{Bot, solve};
+pub use contest::balls;
 pub use frame::*;
 pub use hash::StateHash;
 pub use input::Input;
 pub use rapier3d::math::Pose;
-pub use replay::{Playback, Recorder, Replay, ReplayError, ReplayFault, VerifyError};
+pub use replay::{
+    GhostFrame, Playback, Recorder, Replay, ReplayError, ReplayFault, ReplayHeader, VerifyError,
+};
 pub use simulation::{Setup, Simulation, Snapshot};
 pub use stage::{RayHit, Stage};
 pub use tiltlab_collision::{Cell, CollisionDiagnostics, IndexKind, Kernel, Method};

@@ -58,6 +58,8 @@ pub(crate) struct Player {
     /// The ticks since the outcome.
     pub idle_ticks: u32,
     pub crushed: bool,
+    /// It is held where it is, and nothing touches it.
+    pub parked: bool,
     spin: Quat,
     /// In radians/s.
     spin_rate: Vec3,
@@ -83,6 +85,7 @@ impl Player {
             skip: 0,
             idle_ticks: 0,
             crushed: false,
+            parked: false,
             spin: Quat::IDENTITY,
             spin_rate: Vec3::ZERO,
         }
@@ -91,6 +94,11 @@ impl Player {
     /// Whether it is steered, collides and sets things off.
     pub fn is_playing(&self) -> bool {
         self.outcome.is_none()
+    }
+
+    /// Whether Rapier moves it.
+    pub fn is_loose(&self) -> bool {
+        self.is_playing() && !self.parked
     }
 
     pub fn steer(&mut self, input: Input, physics: &Physics) {
@@ -184,7 +192,7 @@ impl Player {
         self.outcome = Some((outcome, clock));
         if self.crushed {
             self.velocity = Vec3::ZERO;
-        } else if outcome != Outcome::Fall {
+        } else if outcome != Outcome::Fall && !self.parked {
             // It no longer collides, so it must not coast far, or down through the floor.
             let rising = if self.velocity.y > 0.0 { self.velocity } else { self.velocity.with_y(0.0) };
             self.velocity = rising.clamp_length_max(COAST_FROM * self.radius);
@@ -197,6 +205,16 @@ impl Player {
         self.position = position;
         self.jumped = true;
         self.leave_ground();
+    }
+
+    pub fn park(&mut self) {
+        (self.parked, self.velocity) = (true, Vec3::ZERO);
+        self.leave_ground();
+    }
+
+    /// Gives a ball that is about to stop playing the velocity from which it coasts to a point.
+    pub fn coast_to(&mut self, point: Vec3) {
+        self.velocity = (point - self.position) * (1.0 - COAST) / (COAST * TICK);
     }
 
     fn leave_ground(&mut self) {

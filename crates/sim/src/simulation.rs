@@ -1,4 +1,4 @@
-//! One tick, from start to end, and the rules of a run.
+//! One tick, from start to end.
 
 use std::sync::Arc;
 
@@ -7,24 +7,22 @@ use serde::{Deserialize, Serialize};
 use tiltlab_collision::{Collision, CollisionDiagnostics, Method};
 use tiltlab_level::{Level, Mode};
 
+use crate::bot::racer;
+use crate::contest::Contest;
 use crate::elements::{self, Elements};
 use crate::movers::Movers;
 use crate::player::Player;
 use crate::seesaws;
-use crate::spawn::spawn;
+use crate::spawn::{spawn, start_of};
 use crate::world::{self, ShapeOf, Shapes, Solver, World};
 use crate::{
-    BodyFrame, Event, Frame, Input, MAX_PLAYERS, Outcome, Phase, READY_TICKS, Stage, StateHash, TICK_HZ,
+    BodyFrame, Event, Frame, Input, MAX_PLAYERS, Outcome, Phase, Stage, StateHash, balls, ready_ticks,
 };
-
-/// A second: long enough to see the ball go.
-const RESPAWN_TICKS: u32 = 60;
-const POINTS_PER_SECOND_LEFT: u64 = 100;
 
 /// All that decides a run, besides the level and the inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
-    /// From 1 to [`MAX_PLAYERS`].
+    /// Those who give inputs, from 1 to [`MAX_PLAYERS`]. A race may have more [`balls`].
     pub players: u8,
     /// Whether a fallen ball returns to its start. If not, the fall ends that player's run.
     pub respawn: bool,
@@ -33,10 +31,8 @@ pub struct Setup {
 impl Setup {
     /// A fall ends the run only for someone playing a floor alone.
     pub fn for_level(level: &Level, players: u8) -> Self {
-        Self {
-            players,
-            respawn: players > 1 || level.mode == Mode::Lab || level.goals.is_empty() && !level.rules.bonus,
-        }
+        let aimless = level.goals.is_empty() && !level.rules.bonus;
+        Self { players, respawn: players > 1 || level.mode != Mode::Main || aimless }
     }
 }
 
@@ -57,9 +53,12 @@ pub struct Snapshot(State);
 #[derive(Clone)]
 pub(crate) struct State {
     pub tick: u32,
-    /// The ticks since "go". It stops with the run.
-    clock: u32,
-    outcome: Option<Outcome>,
+    /// The tick of "go".
+    go: u32,
+    /// The ticks since then. It stops with the run.
+    pub clock: u32,
+    pub outcome: Option<Outcome>,
+    pub contest: Contest,
     pub players: Vec<Player>,
     pub movers: Movers,
     pub elements: Elements,
@@ -87,16 +86,19 @@ impl Simulation {
         let level = stage.level();
         let movers = Movers::new(level);
         let mut players = Vec::new();
-        for index in 0..setup.players.into() {
-            players.push(spawn(&stage, &movers, index, &players));
+        for index in 0..balls(level.mode, setup.players).into() {
+            players.push(spawn(&stage, &movers, start_of(level, index), &players));
         }
+        let contest = Contest::new(&stage, &movers, &mut players);
         let shapes = Shapes::new(&stage, shape_of);
         let mut parameters = world::parameters(level);
         let narrow_phase = narrow_phase(&mut parameters);
         let state = State {
             tick: 0,
+            go: ready_ticks(level.mode),
             clock: 0,
             outcome: None,
+            contest,
             world: World::new(&stage, &shapes, &players, parameters, narrow_phase),
             players,
             movers,
@@ -111,21 +113,26 @@ impl Simulation {
     pub fn step(&mut self, inputs: &[Input]) {
         let (level, state) = (&**self.stage.level(), &mut self.state);
         let ready = state.phase() == Phase::Ready;
+        let inputs = state.complete(level, self.setup, inputs);
         state.tick += 1;
         state.events.clear();
-        for (index, player) in state.players.iter_mut().enumerate() {
-            player.steer(inputs.get(index).copied().unwrap_or_default(), &level.physics);
+        let tilts = !matches!(state.contest, Contest::Golf(_));
+        for (player, &input) in state.players.iter_mut().zip(&inputs) {
+            player.steer(if tilts { input } else { Input::default() }, &level.physics);
             player.path.clear();
         }
         if ready {
-            state.events.extend((state.tick == READY_TICKS).then_some(Event::Go));
+            state.events.extend((state.tick == state.go).then_some(Event::Go));
             return;
         }
         state.clock += u32::from(state.outcome.is_none());
 
         seesaws::weigh(level, &mut state.movers, &state.players, &state.world);
         state.movers.advance(level);
-        for player in state.players.iter_mut().filter(|player| player.is_playing()) {
+        if let Contest::Golf(golf) = &mut state.contest {
+            golf.play(&level.physics, &state.movers, &mut state.players, &inputs, &mut state.events);
+        }
+        for player in state.players.iter_mut().filter(|player| player.is_loose()) {
             player.prepare(&level.physics, &state.movers);
         }
         let stage = (&*self.stage, &self.shapes);
@@ -133,6 +140,7 @@ impl Simulation {
         for player in &mut state.players {
             player.jumped = false;
             match player.outcome {
+                None if player.parked => {}
                 None => player.settle(&level.physics),
                 Some((outcome, _)) => player.drift(outcome, &level.physics),
             }
@@ -142,7 +150,7 @@ impl Simulation {
         state.elements.collect(level, &state.movers, &mut state.players, &mut state.events);
         state.elements.press_switches(level, &mut state.movers, &state.players, &mut state.events);
         if state.outcome.is_none() {
-            state.judge(&self.stage, self.setup, inputs);
+            state.judge(&self.stage, self.setup, &inputs);
         }
         self.diagnostics = self.collision.take_diagnostics();
     }
@@ -154,7 +162,7 @@ impl Simulation {
     pub(crate) fn frame_with_props(&self, most: usize) -> Frame {
         let state = &self.state;
         let motions = state.movers.motions.iter();
-        Frame {
+        let mut frame = Frame {
             tick: state.tick,
             phase: state.phase(),
             clock: state.clock,
@@ -167,16 +175,22 @@ impl Simulation {
             switches_on: state.elements.switches.iter().map(|switch| switch.on).collect(),
             events: state.events.clone(),
             golf: None,
-        }
+        };
+        state.contest.show(self.stage.level(), &mut frame);
+        frame
     }
 
     pub fn hash(&self) -> StateHash {
-        let State { tick, clock, outcome, players, movers, elements, world, .. } = &self.state;
+        let State { tick, clock, outcome, players, movers, elements, world, contest, .. } = &self.state;
         let players: Vec<_> = players.iter().map(Player::essentials).collect();
         let props: Vec<_> = (world.props())
             .map(|body| (body.translation(), *body.rotation(), body.linvel(), body.angvel()))
             .collect();
-        StateHash::of(&(tick, clock, outcome, players, movers, elements, props))
+        let common = (tick, clock, outcome, players, movers, elements, props);
+        match contest {
+            Contest::Floor => StateHash::of(&common),
+            _ => StateHash::of(&(common, contest)),
+        }
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -206,7 +220,7 @@ impl Simulation {
         self.diagnostics
     }
 
-    /// Of the run, once it is [over](Phase::Over): the goal, if anyone reached it.
+    /// Of the run, once it is [over](Phase::Over): the goal, if any player reached it.
     pub fn outcome(&self) -> Option<Outcome> {
         self.state.outcome
     }
@@ -234,68 +248,23 @@ impl State {
     pub fn phase(&self) -> Phase {
         match self.outcome {
             Some(_) => Phase::Over,
-            None if self.tick < READY_TICKS => Phase::Ready,
+            None if self.tick < self.go => Phase::Ready,
             None => Phase::Rolling,
         }
     }
 
-    fn ticks_left(&self) -> Option<u32> {
+    /// An input for every ball: the players' own, and a bot's for each place in a race that they leave empty.
+    fn complete(&self, level: &Level, setup: Setup, given: &[Input]) -> [Input; MAX_PLAYERS] {
+        std::array::from_fn(|index| match &self.contest {
+            _ if index < setup.players.into() => given.get(index).copied().unwrap_or_default(),
+            Contest::Race(race) if index < self.players.len() => {
+                racer::input(level, race, &self.movers, &self.players, index)
+            }
+            _ => Input::default(),
+        })
+    }
+
+    pub fn ticks_left(&self) -> Option<u32> {
         self.elements.time_limit.map(|limit| limit.saturating_sub(self.clock))
-    }
-
-    /// Ends the runs that are over, and brings back the balls that are due.
-    fn judge(&mut self, stage: &Stage, setup: Setup, inputs: &[Input]) {
-        let level = stage.level();
-        let will_return =
-            |player: &Player| setup.respawn && matches!(player.outcome, Some((Outcome::Fall, _)));
-        for index in 0..self.players.len() {
-            let player = &mut self.players[index];
-            if player.is_playing() {
-                if let Some(outcome) = self.elements.outcome(level, &self.movers, player) {
-                    player.skip = self.elements.goal(level, &self.movers, player).map_or(0, |goal| goal.skip);
-                    self.finish(index, outcome);
-                } else if elements::teleport(level, &self.movers, player) {
-                    self.events.push(Event::Teleport { player: index as u8 });
-                }
-            } else if will_return(player) && player.idle_ticks >= RESPAWN_TICKS {
-                self.respawn(stage, index);
-            }
-            let player = &self.players[index];
-            let time_is_up = self.ticks_left() == Some(0) || inputs.get(index) == Some(&Input::ABSENT);
-            if time_is_up && (player.is_playing() || will_return(player)) {
-                self.finish(index, Outcome::Timeout);
-            }
-        }
-        if self.players.iter().all(|player| !player.is_playing() && !will_return(player)) {
-            let anyone =
-                |wanted| self.players.iter().any(|p| p.outcome.is_some_and(|(had, _)| had == wanted));
-            self.outcome = [Outcome::Goal, Outcome::Timeout, Outcome::Fall].into_iter().find(|&o| anyone(o));
-        }
-    }
-
-    fn finish(&mut self, index: usize, outcome: Outcome) {
-        let bonus = if outcome == Outcome::Goal { self.clear_bonus() } else { 0 };
-        let player = &mut self.players[index];
-        player.score = player.score.saturating_add(bonus);
-        player.finish(outcome, self.clock);
-        if player.crushed && outcome == Outcome::Fall {
-            self.events.push(Event::Crushed { player: index as u8 });
-        }
-        self.events.push(Event::Finished { player: index as u8, outcome });
-    }
-
-    /// Points for the time left, doubled if that is over half of it.
-    fn clear_bonus(&self) -> u32 {
-        let left = self.ticks_left().unwrap_or(0);
-        let points = u64::from(left) * POINTS_PER_SECOND_LEFT / u64::from(TICK_HZ);
-        (if left > self.clock { 2 * points } else { points }).try_into().unwrap_or(u32::MAX)
-    }
-
-    fn respawn(&mut self, stage: &Stage, index: usize) {
-        let mut fresh = spawn(stage, &self.movers, index, &self.players);
-        let player = &mut self.players[index];
-        (fresh.bananas, fresh.score, fresh.jumped) = (player.bananas, player.score, true);
-        *player = fresh;
-        self.events.push(Event::Respawn { player: index as u8 });
     }
 }

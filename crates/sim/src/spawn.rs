@@ -1,7 +1,7 @@
 //! Where a ball starts: on the floor, and never in another ball or a mover.
 
 use glam::Vec3;
-use tiltlab_level::{MoverId, Start};
+use tiltlab_level::{Level, MoverId, Start};
 
 use crate::movers::Movers;
 use crate::player::Player;
@@ -13,11 +13,20 @@ const SPACING: f32 = 2.4;
 const COLUMNS: [f32; 5] = [0.0, 1.0, -1.0, 2.0, -2.0];
 const ROWS: [f32; 5] = [0.0, -1.0, 1.0, -2.0, 2.0];
 
-/// A new ball for player `index`, at the free spot nearest to that player's start.
-pub(crate) fn spawn(stage: &Stage, movers: &Movers, index: usize, others: &[Player]) -> Player {
+/// Players beyond the level's last start share it.
+pub(crate) fn start_of(level: &Level, player: usize) -> Start {
+    level.starts.get(player).or(level.starts.last()).copied().unwrap_or_default()
+}
+
+/// A new ball at the free spot nearest to a start.
+pub(crate) fn spawn(
+    stage: &Stage,
+    movers: &Movers,
+    Start { at, heading }: Start,
+    others: &[Player],
+) -> Player {
     let level = stage.level();
     let radius = level.physics.ball_radius;
-    let Start { at, heading } = level.starts.get(index).or(level.starts.last()).copied().unwrap_or_default();
     let centre = at + Vec3::Y * radius;
     let [right, forward] = camera::axes(heading).map(|axis| Vec3::new(axis.x, 0.0, axis.y));
 

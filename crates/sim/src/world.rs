@@ -467,7 +467,7 @@ fn is_crowded(level: &Level) -> bool {
 }
 
 fn in_world(player: &Player) -> bool {
-    player.is_playing() && !player.crushed
+    player.is_loose() && !player.crushed
 }
 
 /// A box round all that a loose body could touch in a tick.

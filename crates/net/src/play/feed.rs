@@ -27,14 +27,16 @@ pub struct Feed(Arc<Mutex<Vec<(u8, Message)>>>);
 impl Feed {
     /// Inputs must come in order, each with the one before it, since GGRS takes their difference.
     pub fn input(&self, (player, players): (u8, usize), tick: u32, previous: Input, input: Input) {
-        let length = 2_u16.to_le_bytes();
-        let difference = [previous.x ^ input.x, previous.y ^ input.y].map(i8::cast_unsigned);
+        let length = (size_of::<Input>() as u16).to_le_bytes();
+        let difference =
+            [previous.x ^ input.x, previous.y ^ input.y, (previous.button ^ input.button).into()]
+                .map(i8::cast_unsigned);
         let body = Body::Input {
             statuses: vec![(false, ggrs::NULL_FRAME); players],
             disconnect: false,
             frame: tick as i32,
             acknowledged: ggrs::NULL_FRAME,
-            bytes: bitfield_rle::encode([length, difference].as_flattened()),
+            bytes: bitfield_rle::encode([&length[..], &difference].concat()),
         };
         self.push(player, &body);
     }

@@ -5,7 +5,7 @@ use tiltlab_sim::Input;
 use crate::message::Span;
 
 /// The most of one player's inputs in a datagram. Seven such spans fit.
-const MAX_SPAN: usize = 64;
+const MAX_SPAN: usize = 42;
 
 /// For each player, the input of each tick from 0. [`Input::ABSENT`] closes a list, and holds from there on.
 pub(crate) struct Ledger(Vec<Vec<Input>>);

@@ -159,6 +159,10 @@ impl Match {
         self.agreed = tick.clamp(self.agreed, self.confirmed.tick());
     }
 
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.confirmed.tick() >= tiltlab_sim::ready_ticks(self.content.stage.level().mode)
+    }
+
     pub(crate) fn has_result(&self) -> bool {
         self.confirmed.outcome().is_some()
     }

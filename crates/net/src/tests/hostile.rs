@@ -223,7 +223,7 @@ fn pinned_datagram() {
     }
     assert_eq!(
         (PROTOCOL_VERSION, &all.finalize().to_hex()[..16]),
-        (1, "d7aea235e884be88"),
+        (2, "d41c417be90df44d"),
         "If you changed the wire on purpose, raise PROTOCOL_VERSION and copy the new values in."
     );
 }

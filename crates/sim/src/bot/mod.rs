@@ -1,5 +1,7 @@
 //! A player that is a program. It sees the simulation, and acts on it only through an [`Input`].
 
+mod golfer;
+pub(crate) mod racer;
 mod route;
 mod steer;
 
@@ -11,9 +13,14 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use tiltlab_level::{Level, Source};
 
+use self::golfer::Stroke;
+pub(crate) use self::racer::PaceNotes;
 use self::route::Route;
 use self::steer::Course;
-use crate::{Event, Input, Method, Phase, READY_TICKS, Recorder, Replay, Setup, Simulation, Stage, TICK_HZ};
+use crate::contest::Contest;
+use crate::golf::{self, Golf, Step};
+use crate::player::Player;
+use crate::{Event, Input, Method, Phase, Recorder, Replay, Setup, Simulation, Stage, TICK_HZ};
 
 /// A ball that has stayed within a radius of one spot for this many ticks, and not by choice, is stuck.
 const STUCK_TICKS: u32 = 3 * TICK_HZ;
@@ -22,7 +29,8 @@ const ROUTE_TICKS: u32 = 600 * TICK_HZ;
 /// The longest that [`solve`] plays without one: a minute.
 const WANDER_TICKS: u32 = 60 * TICK_HZ;
 
-/// Follows the level's route. With none it makes straight for a goal, and wanders once that has failed.
+/// Follows the level's route. With none it makes straight for a goal, and wanders once that has failed. It
+/// races and plays golf too.
 #[derive(Clone)]
 pub struct Bot {
     player: u8,
@@ -32,6 +40,8 @@ pub struct Bot {
     whim: Option<(Vec2, u32)>,
     /// Where the ball has been lingering, and for how many ticks.
     lingering: (Vec2, u32),
+    /// The golf stroke that it is playing.
+    stroke: Option<Stroke>,
 }
 
 impl Bot {
@@ -42,7 +52,7 @@ impl Bot {
     /// A bot that wanders whatever the level offers.
     pub fn wandering(player: u8, seed: u64) -> Self {
         let random = Pcg32::new(seed, player.into());
-        Self { player, route: None, random, whim: None, lingering: (Vec2::ZERO, 0) }
+        Self { player, route: None, random, whim: None, lingering: (Vec2::ZERO, 0), stroke: None }
     }
 
     /// The input for the next step. Call it once a tick.
@@ -52,6 +62,29 @@ impl Bot {
         else {
             return Input::default();
         };
+        match &state.contest {
+            Contest::Floor => self.roll(simulation, player),
+            Contest::Race(race) => {
+                racer::input(level, race, &state.movers, &state.players, self.player.into())
+            }
+            Contest::Golf(golf) => self.swing(simulation, golf, player),
+        }
+    }
+
+    fn swing(&mut self, simulation: &Simulation, golf: &Golf, player: &Player) -> Input {
+        if golf.turn != self.player || !matches!(golf.step, Step::Aiming | Step::Charging { .. }) {
+            self.stroke = None;
+            return Input::default();
+        }
+        let stroke = self.stroke.unwrap_or_else(|| {
+            let advice = golf::advise(simulation.stage(), &simulation.state.movers, player.position);
+            Stroke::plan(&simulation.stage().level().physics, advice, player, [(); 3].map(|()| self.unit()))
+        });
+        self.stroke.insert(stroke).input(golf, player)
+    }
+
+    fn roll(&mut self, simulation: &Simulation, player: &Player) -> Input {
+        let (level, state) = (&**simulation.stage().level(), &simulation.state);
         if state.events.contains(&Event::Respawn { player: self.player }) {
             self.whim = None;
             self.route =
@@ -89,7 +122,7 @@ impl Bot {
     }
 }
 
-/// The bot plays alone until the run has an outcome. It gives up after ten minutes, or one if the level has no
+/// The bot plays alone until the run has an outcome. It gives up after ten minutes, or one on a floor with no
 /// route, and the replay then has none.
 pub fn solve(stage: Arc<Stage>, source: &Source, method: Method) -> Replay {
     let level = stage.level().clone();
@@ -98,7 +131,8 @@ pub fn solve(stage: Arc<Stage>, source: &Source, method: Method) -> Replay {
     simulation.set_timed(false);
     let mut bot = Bot::new(&level, 0, 0);
     let mut recorder = Recorder::new(&simulation, source);
-    let patience = READY_TICKS + if level.route.is_empty() { WANDER_TICKS } else { ROUTE_TICKS };
+    let aimless = level.route.is_empty() && matches!(simulation.state.contest, Contest::Floor);
+    let patience = crate::ready_ticks(level.mode) + if aimless { WANDER_TICKS } else { ROUTE_TICKS };
     while simulation.outcome().is_none() && simulation.tick() < patience {
         let inputs = [bot.input(&simulation)];
         simulation.step(&inputs);

@@ -238,7 +238,7 @@ impl Route {
 }
 
 /// The widest arc that rounds a turn within `tolerance` of its corner, and within half of its shorter leg.
-fn turning_radius(cosine: f32, leg: f32, tolerance: f32) -> f32 {
+pub(super) fn turning_radius(cosine: f32, leg: f32, tolerance: f32) -> f32 {
     let half_cosine = ((1.0 + cosine) / 2.0).clamp(0.0, 0.999_99).sqrt();
     let half_sine = (1.0 - half_cosine * half_cosine).sqrt();
     let radius = (tolerance / (1.0 - half_cosine)).min((leg / 2.0).max(tolerance) / half_sine) * half_cosine;
@@ -247,7 +247,7 @@ fn turning_radius(cosine: f32, leg: f32, tolerance: f32) -> f32 {
 
 /// The speed to ask for so as to be doing `speed` in `distance`. The ball lags what is asked by 1/GAIN seconds,
 /// so with twice that to spare, this solves v² = speed² + 2·braking·(distance - 2(v - speed)/GAIN) for v.
-fn arrival_speed(distance: f32, speed: f32, braking: f32) -> f32 {
+pub(super) fn arrival_speed(distance: f32, speed: f32, braking: f32) -> f32 {
     let lag = 2.0 * braking / steer::GAIN;
     ((speed + lag) * (speed + lag) + 2.0 * braking * distance).sqrt() - lag
 }

@@ -8,10 +8,12 @@ use tempfile::NamedTempFile;
 use tiltlab_level::{ContentHash, Source, SourceError};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Replay;
+use super::{Replay, ReplayHeader, format_1};
 
 const MAGIC: &[u8] = b"tiltlab replay\n";
-const FORMAT_VERSION: u8 = 1;
+const FORMAT_VERSION: u8 = 2;
+/// Of all that comes before the body. The names in a header are cut short to fit.
+const MAX_HEADER_BYTES: usize = 4096;
 /// Of a replay, packed or not: above the longest recording.
 const MAX_BYTES: usize = 256 << 20;
 /// Of a stored level: above the largest that loads.
@@ -50,10 +52,10 @@ impl Replay {
     /// Writes the replay, and its level unless that is already stored. Neither is ever seen half written.
     pub fn save(&self, path: impl AsRef<Path>, source: &Source) -> Result<(), ReplayError> {
         let path = path.as_ref();
-        if source.hash() != self.level {
+        if source.hash() != self.header.level {
             return Err(at(path)(ReplayFault::OtherLevel));
         }
-        let level = level_path(path, self.level);
+        let level = Self::level_path(path, self.header.level);
         if !level.exists() {
             write(&level, &source.to_bytes()).map_err(at(&level))?;
         }
@@ -64,42 +66,39 @@ impl Replay {
     pub fn open(path: impl AsRef<Path>) -> Result<(Self, Source), ReplayError> {
         let path = path.as_ref();
         let replay = read(path, MAX_BYTES).and_then(|bytes| Self::from_bytes(&bytes)).map_err(at(path))?;
-        let level = level_path(path, replay.level);
+        let level = Self::level_path(path, replay.header.level);
         if !level.exists() {
             return Err(at(path)(ReplayFault::MissingLevel(level)));
         }
         let source = read(&level, MAX_LEVEL_BYTES).and_then(|bytes| {
             Some(Source::from_bytes(&bytes)?)
-                .filter(|source| source.hash() == replay.level)
+                .filter(|source| source.hash() == replay.header.level)
                 .ok_or(ReplayFault::OtherLevel)
         });
         Ok((replay, source.map_err(at(&level))?))
     }
 
+    /// Where the replay at `replay` keeps a level.
+    pub fn level_path(replay: &Path, level: ContentHash) -> PathBuf {
+        replay.with_file_name(LEVELS_FOLDER).join(format!("{level}.level"))
+    }
+
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let header = postcard::to_stdvec(&self.header).expect("plain numbers always serialise");
+        let header = postcard::to_stdvec(&with_checksum(&header)).expect("bytes always serialise");
         let body = postcard::to_stdvec(self).expect("plain numbers always serialise");
-        let packed = lz4_flex::block::compress_prepend_size(&body);
-        [MAGIC, &[FORMAT_VERSION], &xxh3_64(&packed).to_le_bytes(), &packed].concat()
+        let body = with_checksum(&lz4_flex::block::compress_prepend_size(&body));
+        [MAGIC, &[FORMAT_VERSION], &header, &body].concat()
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayFault> {
-        match bytes.strip_prefix(MAGIC) {
-            Some([FORMAT_VERSION, rest @ ..]) => Self::unpack(rest).ok_or(ReplayFault::Damaged),
-            Some(&[version, ..]) if version > FORMAT_VERSION => Err(ReplayFault::Newer(version)),
-            None if !MAGIC.starts_with(bytes) => Err(ReplayFault::Foreign),
-            _ => Err(ReplayFault::Damaged),
-        }
-    }
-
-    fn unpack(bytes: &[u8]) -> Option<Self> {
-        let (checksum, packed) = bytes.split_first_chunk()?;
-        let (size, block) = lz4_flex::block::uncompressed_size(packed).ok()?;
-        if u64::from_le_bytes(*checksum) != xxh3_64(packed)
-            || size > MAX_BYTES.min(block.len() * MAX_COMPRESSION)
-        {
-            return None;
-        }
-        Self::from_body(&lz4_flex::block::decompress(block, size).ok()?)
+        let replay = match split(bytes)? {
+            (None, body) => unpack(body).and_then(|body| format_1::read(&body)),
+            (Some(header), body) => {
+                unpack(body).and_then(|body| Self::from_body(&body)).filter(|replay| replay.header == header)
+            }
+        };
+        replay.ok_or(ReplayFault::Damaged)
     }
 
     pub(crate) fn from_body(body: &[u8]) -> Option<Self> {
@@ -107,12 +106,51 @@ impl Replay {
     }
 }
 
-fn at(path: &Path) -> impl Fn(ReplayFault) -> ReplayError {
-    move |fault| ReplayError { path: path.to_owned(), fault }
+impl ReplayHeader {
+    /// Reads only the start of a replay's file, and not its level. Format 1 has no header, so there it takes the
+    /// whole file to make one.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
+        let path = path.as_ref();
+        let header = read(path, MAX_HEADER_BYTES).and_then(|start| match split(&start)? {
+            (Some(header), _) => Ok(header),
+            (None, _) => Ok(Replay::from_bytes(&read(path, MAX_BYTES)?)?.header),
+        });
+        header.map_err(at(path))
+    }
 }
 
-fn level_path(replay: &Path, level: ContentHash) -> PathBuf {
-    replay.with_file_name(LEVELS_FOLDER).join(format!("{level}.level"))
+/// A file's header, if its format has one, and its packed body.
+fn split(bytes: &[u8]) -> Result<(Option<ReplayHeader>, &[u8]), ReplayFault> {
+    let with_header = |rest| {
+        let (header, body) = postcard::take_from_bytes(rest).ok()?;
+        Some((Some(postcard::from_bytes(checked(header)?).ok()?), body))
+    };
+    match bytes.strip_prefix(MAGIC) {
+        Some([1, body @ ..]) => Ok((None, body)),
+        Some([FORMAT_VERSION, rest @ ..]) => with_header(rest).ok_or(ReplayFault::Damaged),
+        Some(&[version, ..]) if version > FORMAT_VERSION => Err(ReplayFault::Newer(version)),
+        None if !MAGIC.starts_with(bytes) => Err(ReplayFault::Foreign),
+        _ => Err(ReplayFault::Damaged),
+    }
+}
+
+fn with_checksum(bytes: &[u8]) -> Vec<u8> {
+    [&xxh3_64(bytes).to_le_bytes(), bytes].concat()
+}
+
+fn checked(bytes: &[u8]) -> Option<&[u8]> {
+    let (checksum, rest) = bytes.split_first_chunk()?;
+    (u64::from_le_bytes(*checksum) == xxh3_64(rest)).then_some(rest)
+}
+
+fn unpack(body: &[u8]) -> Option<Vec<u8>> {
+    let (size, block) = lz4_flex::block::uncompressed_size(checked(body)?).ok()?;
+    let fits = size <= MAX_BYTES.min(block.len() * MAX_COMPRESSION);
+    fits.then(|| lz4_flex::block::decompress(block, size).ok())?
+}
+
+fn at(path: &Path) -> impl Fn(ReplayFault) -> ReplayError {
+    move |fault| ReplayError { path: path.to_owned(), fault }
 }
 
 /// Reads up to `most` bytes. What is longer is cut short, and fails to decode.

@@ -2,18 +2,23 @@
 //! a track of what there was to see, which shows it when the physics is not.
 
 mod file;
+mod format_1;
+mod header;
 mod playback;
 mod track;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tiltlab_level::{ContentHash, Source};
+use tiltlab_level::{Level, Source};
 
 pub use self::file::{ReplayError, ReplayFault};
+pub use self::header::ReplayHeader;
 pub use self::playback::Playback;
-use self::track::{Track, TrackWriter};
-use crate::{Input, Method, Outcome, PHYSICS_VERSION, Setup, Simulation, Stage, StateHash, TICK_HZ};
+use self::track::{Track, TrackReader, TrackWriter};
+use crate::{
+    BodyFrame, Input, Method, Outcome, PHYSICS_VERSION, Setup, Simulation, Stage, StateHash, TICK_HZ,
+};
 
 /// The ticks between stored hashes, which place a divergence to within a second.
 const HASH_PERIOD: u32 = 60;
@@ -22,13 +27,11 @@ const MAX_TICKS: u32 = 4 * 3600 * TICK_HZ;
 /// A recording also stops when its track has this many bytes: over two hours of 64 restless props.
 const MAX_TRACK_BYTES: usize = 200 << 20;
 
-/// The fields, in this order, are the body of a file of format 1.
+/// The fields, in this order, are the body of a file of format 2.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Replay {
-    physics_version: u32,
-    level: ContentHash,
-    setup: Setup,
-    outcome: Option<Outcome>,
+    header: ReplayHeader,
+    respawn: bool,
     /// After the last tick.
     hash: StateHash,
     /// At tick 0, and after each `HASH_PERIOD` ticks.
@@ -36,6 +39,14 @@ pub struct Replay {
     /// Each tick's, for one player after another.
     inputs: Vec<Input>,
     track: Track,
+}
+
+/// A ball in one tick of a replay.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GhostFrame {
+    pub ball: BodyFrame,
+    pub radius: f32,
+    pub heading: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -52,8 +63,24 @@ pub enum VerifyError {
 }
 
 impl Replay {
+    pub fn header(&self) -> &ReplayHeader {
+        &self.header
+    }
+
     pub fn ticks(&self) -> u32 {
-        (self.inputs.len() / usize::from(self.setup.players)) as u32
+        self.header.ticks
+    }
+
+    /// One player's ball in each tick from 0. It comes from the track, so it needs no level and no simulation.
+    pub fn ghost(&self, player: u8) -> Vec<GhostFrame> {
+        let nowhere = Level::default();
+        let mut reader = TrackReader::new(&self.track, &nowhere);
+        let next = |_| {
+            reader.advance(&self.track, &nowhere)?;
+            let player = reader.sample().players.get(usize::from(player))?;
+            Some(GhostFrame { ball: player.ball, radius: player.radius, heading: player.heading })
+        };
+        (0..=self.ticks()).map_while(next).collect()
     }
 
     /// The state hash after the last tick.
@@ -63,28 +90,28 @@ impl Replay {
 
     /// `None` if the recording stops before the run does.
     pub fn outcome(&self) -> Option<Outcome> {
-        self.outcome
+        self.header.outcome
     }
 
     pub fn setup(&self) -> Setup {
-        self.setup
+        Setup { players: self.header.players, respawn: self.respawn }
     }
 
     pub fn physics_version(&self) -> u32 {
-        self.physics_version
+        self.header.physics_version
     }
 
     /// The inputs of the step that starts at `tick`. Past the end there are none.
     pub fn inputs(&self, tick: u32) -> &[Input] {
-        self.inputs.chunks(self.setup.players.into()).nth(tick as usize).unwrap_or_default()
+        self.inputs.chunks(self.header.players.into()).nth(tick as usize).unwrap_or_default()
     }
 
     /// Simulates the run again and checks it against every stored hash. Gives the last hash.
     pub fn verify(&self, stage: Arc<Stage>, method: Method) -> Result<StateHash, VerifyError> {
-        if self.physics_version != PHYSICS_VERSION {
-            return Err(VerifyError::PhysicsVersion { recorded: self.physics_version });
+        if self.header.physics_version != PHYSICS_VERSION {
+            return Err(VerifyError::PhysicsVersion { recorded: self.header.physics_version });
         }
-        let mut simulation = Simulation::new(stage, self.setup);
+        let mut simulation = Simulation::new(stage, self.setup());
         simulation.set_method(method);
         simulation.set_timed(false);
         self.check(&simulation)?;
@@ -92,7 +119,11 @@ impl Replay {
             simulation.step(self.inputs(tick));
             self.check(&simulation)?;
         }
-        if simulation.outcome() == self.outcome { Ok(simulation.hash()) } else { Err(VerifyError::Outcome) }
+        if simulation.outcome() == self.header.outcome {
+            Ok(simulation.hash())
+        } else {
+            Err(VerifyError::Outcome)
+        }
     }
 
     /// Compares a simulation with the hash stored for its tick, if there is one.
@@ -109,9 +140,10 @@ impl Replay {
 
     /// Whether the parts agree in length, as the methods above assume.
     fn is_consistent(&self) -> bool {
-        (1..=crate::MAX_PLAYERS).contains(&self.setup.players.into())
-            && self.inputs.len().is_multiple_of(self.setup.players.into())
+        (1..=crate::MAX_PLAYERS).contains(&self.header.players.into())
             && self.ticks() <= MAX_TICKS
+            && self.inputs.len() == self.ticks() as usize * usize::from(self.header.players)
+            && self.track.balls >= self.header.players
             && self.hashes.len() == (self.ticks() / HASH_PERIOD) as usize + 1
             && self.track.is_consistent()
     }
@@ -130,10 +162,8 @@ impl Recorder {
         assert_eq!(simulation.tick(), 0, "a recording starts before the first step");
         let (track, writer) = TrackWriter::start(simulation);
         let replay = Replay {
-            physics_version: PHYSICS_VERSION,
-            level: source.hash(),
-            setup: simulation.setup(),
-            outcome: None,
+            header: ReplayHeader::new(simulation, source),
+            respawn: simulation.setup().respawn,
             hash: simulation.hash(),
             hashes: vec![simulation.hash()],
             inputs: Vec::new(),
@@ -149,13 +179,14 @@ impl Recorder {
             return;
         }
         let padded = inputs.iter().copied().chain(std::iter::repeat(Input::default()));
-        replay.inputs.extend(padded.take(replay.setup.players.into()));
-        replay.outcome = simulation.outcome();
+        replay.inputs.extend(padded.take(replay.header.players.into()));
+        replay.header.ticks += 1;
+        replay.header.outcome = simulation.outcome();
         replay.hash = simulation.hash();
         if replay.ticks().is_multiple_of(HASH_PERIOD) {
             replay.hashes.push(replay.hash);
         }
-        self.writer.append(&mut replay.track, simulation);
+        replay.header.note(&self.writer.append(&mut replay.track, simulation));
     }
 
     /// The run so far.
@@ -167,6 +198,6 @@ impl Recorder {
 #[cfg(test)]
 impl Replay {
     pub(crate) fn with_physics_version(self, physics_version: u32) -> Self {
-        Self { physics_version, ..self }
+        Self { header: ReplayHeader { physics_version, ..self.header }, ..self }
     }
 }

@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 use tiltlab_level::limits::Limit;
 use tiltlab_level::{KeyId, Level};
 
+use crate::contest::Contest;
 use crate::movers::{self, Clock, Clocks};
-use crate::{BodyFrame, Event, Frame, Outcome, Phase, PlayerFrame, Pose, Simulation, TICK};
+use crate::{
+    BodyFrame, Event, Frame, MAX_PLAYERS, Outcome, Phase, PlayerFrame, Pose, Simulation, Swing, TICK,
+};
 
-const MAX_PROPS: usize = 64;
+pub(super) const MAX_PROPS: usize = 64;
 /// Steps in a unit or a radian: under a pixel from the chase camera.
 const FINE: f32 = 1024.0;
 /// Steps in a quaternion's component: about half a degree.
@@ -19,14 +22,27 @@ const COARSE: f32 = 256.0;
 const PHASES: [Phase; 3] = [Phase::Ready, Phase::Rolling, Phase::Over];
 const OUTCOMES: [Option<Outcome>; 4] =
     [None, Some(Outcome::Goal), Some(Outcome::Fall), Some(Outcome::Timeout)];
+const SWINGS: [Swing; 3] = [Swing::Aiming, Swing::Charging, Swing::Rolling];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Track {
-    movers: u32,
-    props: u8,
+    pub columns: Columns,
+    pub balls: u8,
+    pub movers: u32,
+    pub props: u8,
     /// For tick 0 and each after it: the row, as pairs of a count of zeros and the difference that follows them,
     /// and then the events.
-    samples: Vec<u8>,
+    pub samples: Vec<u8>,
+}
+
+/// What a row holds after the numbers that every row has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Columns {
+    /// Nothing, as in format 1.
+    Common,
+    Floor,
+    Race,
+    Golf,
 }
 
 type Sample = (Vec<(u32, i64)>, Vec<Event>);
@@ -37,7 +53,9 @@ impl Track {
     }
 
     pub fn is_consistent(&self) -> bool {
-        self.movers as usize <= Limit::Movers.most() && usize::from(self.props) <= MAX_PROPS
+        (1..=MAX_PLAYERS).contains(&self.balls.into())
+            && self.movers as usize <= Limit::Movers.most()
+            && usize::from(self.props) <= MAX_PROPS
     }
 }
 
@@ -51,11 +69,11 @@ struct View {
 impl View {
     /// Passes every number to `cell` as a whole number, in the order of a row, and takes back what it returns.
     /// Writing and reading both go through here, so they can't disagree.
-    fn exchange(&mut self, cell: impl FnMut(i64) -> i64) {
+    fn exchange(&mut self, columns: Columns, cell: impl FnMut(i64) -> i64) {
         let (frame, row) = (&mut self.frame, &mut Cells(cell));
         row.choice(&mut frame.phase, &PHASES);
         row.count(&mut frame.clock);
-        frame.ticks_left = row.0(frame.ticks_left.map_or(-1, i64::from)).try_into().ok();
+        row.optional(&mut frame.ticks_left);
         row.count(&mut frame.bananas_needed);
         for player in &mut frame.players {
             row.body(&mut player.ball);
@@ -82,6 +100,30 @@ impl View {
         for prop in &mut frame.props {
             row.body(prop);
         }
+        let balls = frame.players.len() as u8;
+        match columns {
+            Columns::Common => {}
+            Columns::Floor => frame.players.iter_mut().for_each(|player| row.byte(&mut player.skip)),
+            Columns::Race => {
+                for race in frame.players.iter_mut().map(|player| player.race.get_or_insert_default()) {
+                    row.byte(&mut race.lap);
+                    row.count(&mut race.next_checkpoint);
+                    row.byte(&mut race.place);
+                    row.optional(&mut race.best_lap);
+                    row.choice(&mut race.wrong_way, &[false, true]);
+                    race.place = race.place.clamp(1, balls);
+                }
+            }
+            Columns::Golf => {
+                frame.players.iter_mut().for_each(|player| row.byte(&mut player.strokes));
+                let golf = frame.golf.get_or_insert_default();
+                row.byte(&mut golf.turn);
+                row.choice(&mut golf.swing, &SWINGS);
+                row.real(&mut golf.power, FINE);
+                row.real(&mut golf.loft, FINE);
+                golf.turn %= balls;
+            }
+        }
     }
 }
 
@@ -90,6 +132,14 @@ struct Cells<F>(F);
 impl<F: FnMut(i64) -> i64> Cells<F> {
     fn count(&mut self, value: &mut u32) {
         *value = self.0((*value).into()) as u32;
+    }
+
+    fn byte(&mut self, value: &mut u8) {
+        *value = self.0((*value).into()) as u8;
+    }
+
+    fn optional(&mut self, value: &mut Option<u32>) {
+        *value = self.0(value.map_or(-1, i64::from)).try_into().ok();
     }
 
     fn real(&mut self, value: &mut f32, steps: f32) {
@@ -135,17 +185,24 @@ impl TrackWriter {
     pub fn start(simulation: &Simulation) -> (Track, Self) {
         let level = simulation.stage().level();
         let props = level.props.len().min(MAX_PROPS) as u8;
-        let mut track = Track { movers: level.movers.len() as u32, props, samples: Vec::new() };
+        let columns = match simulation.state.contest {
+            Contest::Floor => Columns::Floor,
+            Contest::Race(_) => Columns::Race,
+            Contest::Golf(_) => Columns::Golf,
+        };
+        let (balls, movers) = (simulation.state.players.len() as u8, level.movers.len() as u32);
+        let mut track = Track { columns, balls, movers, props, samples: Vec::new() };
         let mut writer = Self::default();
         writer.append(&mut track, simulation);
         (track, writer)
     }
 
-    pub fn append(&mut self, track: &mut Track, simulation: &Simulation) {
+    /// Gives the frame that it wrote, less its events.
+    pub fn append(&mut self, track: &mut Track, simulation: &Simulation) -> Frame {
         let frame = simulation.frame_with_props(MAX_PROPS);
         let mut view = View { frame, clocks: simulation.state.movers.clocks.clone() };
         let (mut differences, mut cell, mut zeros) = (Vec::new(), 0, 0);
-        view.exchange(|value| {
+        view.exchange(track.columns, |value| {
             self.0.advance(cell, |expected| {
                 match value.wrapping_sub(expected) {
                     0 => zeros += 1,
@@ -156,11 +213,13 @@ impl TrackWriter {
             cell += 1;
             value
         });
-        let sample: Sample = (differences, view.frame.events);
+        let sample: Sample = (differences, std::mem::take(&mut view.frame.events));
         postcard::to_io(&sample, &mut track.samples).expect("a Vec takes any length");
+        view.frame
     }
 }
 
+#[derive(Clone)]
 pub(super) struct TrackReader {
     /// Into the samples.
     offset: usize,
@@ -169,10 +228,10 @@ pub(super) struct TrackReader {
 }
 
 impl TrackReader {
-    /// A reader before the track's first sample.
-    pub fn new(track: &Track, players: u8, level: &Level) -> Self {
+    /// A reader before the track's first sample. The rows can be read with any level, even an empty one.
+    pub fn new(track: &Track, level: &Level) -> Self {
         let frame = Frame {
-            players: vec![PlayerFrame::default(); players.into()],
+            players: vec![PlayerFrame::default(); track.balls.into()],
             movers: vec![BodyFrame::default(); track.movers as usize],
             props: vec![BodyFrame::default(); track.props.into()],
             pickups_taken: vec![false; level.pickups.len()],
@@ -195,7 +254,7 @@ impl TrackReader {
         let mut differences = (differences.into_iter())
             .flat_map(|(zeros, difference)| std::iter::repeat_n(0, zeros as usize).chain([difference]));
         let mut cells = 0..;
-        self.view.exchange(|_| {
+        self.view.exchange(track.columns, |_| {
             let cell = cells.next().unwrap_or_default();
             self.trend.advance(cell, |expected| expected.wrapping_add(differences.next().unwrap_or(0)))
         });
@@ -209,6 +268,11 @@ impl TrackReader {
         events.retain(|event| apply(*event, frame, level));
         frame.events = events;
         Some(())
+    }
+
+    /// The last sample as it was read, with the movers not placed.
+    pub fn sample(&self) -> &Frame {
+        &self.view.frame
     }
 
     /// The frame of the last sample read. A later release may build other tables from the same level file, so
@@ -226,6 +290,9 @@ impl TrackReader {
             mover.pose = pose;
         }
         frame.props.truncate(level.props.len());
+        for race in frame.players.iter_mut().filter_map(|player| player.race.as_mut()) {
+            race.next_checkpoint %= level.checkpoints.len().max(1) as u32;
+        }
         frame
     }
 }

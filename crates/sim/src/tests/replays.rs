@@ -106,12 +106,12 @@ fn a_file_that_cannot_be_read_gets_a_message_with_its_name_and_the_cause() {
 
     run.replay.save(&path, &run.source).unwrap();
     let good = fs::read(&path).unwrap();
-    let newer = [&good[..15], &[2], &good[16..]].concat();
+    let newer = [&good[..15], &[3], &good[16..]].concat();
     let cases = [
         (&b"Level(version: 1)"[..], "run.replay: not a tiltlab replay"),
         (&[], "run.replay: the replay is damaged or cut short"),
         (&good[..good.len() / 2], "run.replay: the replay is damaged or cut short"),
-        (&newer, "run.replay: the replay has format version 2, and this release reads up to 1"),
+        (&newer, "run.replay: the replay has format version 3, and this release reads up to 2"),
     ];
     for (bytes, ending) in cases {
         fs::write(&path, bytes).unwrap();
