@@ -203,7 +203,14 @@ fn legs(player: &Player, movers: &Movers, place: Place, reach: f32) -> impl Iter
     let at = movers.locate(place);
     let its_way = motion.map_or(0.0, |motion| 2.0 * motion.velocity_at(at).length() * TICK);
     let range = reach + its_way + 2.0 * SPEED_CAP * TICK;
-    let path = if at.distance_squared(player.position) < range * range { &player.path[..] } else { &[] };
+    let distance_squared = at.distance_squared(player.position);
+    let came_near = || {
+        let its_own_way =
+            player.path.iter().map(|(_, point)| point.distance(player.position)).fold(0.0, f32::max);
+        // The margin is for rounding.
+        its_way > 0.0 || distance_squared.sqrt() < 1.1 * (reach + its_own_way)
+    };
+    let path = if distance_squared < range * range && came_near() { &player.path[..] } else { &[] };
     let local = move |(share, point): (f32, Vec3)| {
         motion.map_or(point, |motion| motion.pose_at(share).inverse_transform_point(point))
     };

@@ -73,6 +73,16 @@ impl Movers {
         for (index, clocks) in self.clocks.iter_mut().enumerate() {
             let (carriers, rest) = self.motions.split_at_mut(index);
             let (motion, before) = (&mut rest[0], *clocks);
+            let halted = |clock: &Clock| {
+                !self.running[clock.key.index()] && clock.ends(level).iter().all(|key| key.carrier.is_none())
+            };
+            // Most of a level that is paved with switches waits for them.
+            if motion.is_settled()
+                && clocks.iter().all(halted)
+                && level.movers[index].kind == MoverKind::Keyed
+            {
+                continue;
+            }
             let landings = clocks.each_mut().map(|clock| clock.advance(level, &self.running));
             if let MoverKind::Seesaw(seesaw) = &level.movers[index].kind
                 && let Some(swing) = swings.next()
@@ -224,6 +234,11 @@ impl Motion {
 
     pub fn is_still(&self) -> bool {
         self.velocity == Twist::default()
+    }
+
+    /// Whether another tick of standing still would change nothing.
+    fn is_settled(&self) -> bool {
+        self.is_still() && self.gain == Twist::default() && !self.jumped
     }
 
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {

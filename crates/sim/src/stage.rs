@@ -9,6 +9,9 @@ use rayon::prelude::*;
 use tiltlab_collision::{BallContact, Cell, IndexKind, Method, Surface, Tuning};
 use tiltlab_level::{Bumper, Level, MoverId, Object};
 
+/// A large mesh is placed in pieces of this many triangles, so that it takes every core.
+const JOB_TRIANGLES: usize = 1 << 14;
+
 /// The part of a simulation that never changes, shared by every run of a level.
 pub struct Stage {
     level: Arc<Level>,
@@ -158,10 +161,19 @@ impl Stage {
 impl Piece {
     fn new(level: &Level, objects: &[&Object], bumpers: Vec<u32>) -> Self {
         let count = objects.iter().map(|object| level.meshes[object.mesh].triangles.len()).sum();
-        let mut triangles = Vec::with_capacity(count);
+        let mut triangles = vec![[Vec3::ZERO; 3]; count];
+        let (mut rest, mut jobs) = (&mut triangles[..], Vec::new());
         for object in objects {
-            triangles.extend(placed_triangles(level, object));
+            let chunks = level.meshes[object.mesh].triangles.chunks(JOB_TRIANGLES);
+            jobs.extend(
+                chunks.map(|chunk| {
+                    (object, chunk, rest.split_off_mut(..chunk.len()).expect("they were counted"))
+                }),
+            );
         }
+        jobs.into_par_iter().for_each(|(object, chunk, placed)| {
+            placed.iter_mut().zip(place(level, object, chunk)).for_each(|(slot, triangle)| *slot = triangle);
+        });
         let surface = Some(triangles)
             .filter(|triangles| !triangles.is_empty())
             .map(|triangles| Surface::new(&triangles, Tuning::for_ball(level.physics.ball_radius)))
@@ -173,11 +185,15 @@ impl Piece {
     }
 }
 
-/// An object's triangles in its mover's frame, still anticlockwise from outside if it is mirrored.
-pub(crate) fn placed_triangles(level: &Level, object: &Object) -> impl Iterator<Item = [Vec3; 3]> {
+/// Some of an object's triangles in its mover's frame, still anticlockwise from outside if it is mirrored.
+pub(crate) fn place(
+    level: &Level,
+    object: &Object,
+    triangles: &[[u32; 3]],
+) -> impl Iterator<Item = [Vec3; 3]> {
     let mesh = &level.meshes[object.mesh];
     let mirrored = object.transform.matrix3.determinant() < 0.0;
-    mesh.triangles.iter().map(move |&[a, b, c]| {
+    triangles.iter().map(move |&[a, b, c]| {
         let corners = if mirrored { [a, c, b] } else { [a, b, c] };
         corners.map(|corner| object.transform.transform_point3(mesh.positions[corner as usize]))
     })

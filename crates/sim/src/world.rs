@@ -63,6 +63,8 @@ pub(crate) struct Solver {
     multibody_joints: MultibodyJointSet,
     soft_bodies: SoftBodySet,
     ccd: CCDSolver,
+    /// For each mover, its box when it last stood still, and the pose that it had.
+    standing: Vec<Option<(Pose, Aabb)>>,
 }
 
 /// The shape of each piece of a stage, made once.
@@ -221,10 +223,25 @@ impl World {
             return traffic;
         }
         let props = self.prop_reach(stage.level());
+        solver.standing.resize(self.movers.len(), None);
+        let balls = players
+            .iter()
+            .filter(|player| in_world(player))
+            .map(|player| reach(player.position, player.radius));
+        let loose =
+            balls.chain(props.map(|(reach, _)| reach)).fold(Aabb::new_invalid(), |all, one| all.merged(&one));
         for (index, motion) in movers.motions.iter().enumerate() {
             let mover = Some(MoverId(index as u32));
             let piece = stage.piece(mover);
-            let Some(swept) = piece.bounds.map(|bounds| motion.sweep(&bounds)) else { continue };
+            let Some(bounds) = &piece.bounds else { continue };
+            let swept = match &mut solver.standing[index] {
+                _ if !motion.is_still() => motion.sweep(bounds),
+                Some((pose, swept)) if *pose == motion.to => *swept,
+                stale => stale.insert((motion.to, motion.sweep(bounds))).1,
+            };
+            if self.movers[index].is_none() && !swept.intersects(&loose) {
+                continue;
+            }
             let top_speed = |reach: &Aabb| swept.intersection(reach).map(|both| motion.top_speed_in(&both));
 
             let mut wanted = false;

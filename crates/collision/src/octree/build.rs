@@ -72,12 +72,11 @@ struct Draft<'a> {
 
 impl Octree {
     pub fn build(triangles: &[[Vector; 3]], tuning: &Tuning) -> (Self, Vec<Block>) {
-        let mut items = Vec::with_capacity(triangles.len());
-        for (id, corners) in (0..).zip(triangles) {
-            if corners.iter().all(|corner| corner.is_finite()) {
-                items.push(Item { bounds: Aabb::from_points(*corners), id });
-            }
-        }
+        let numbered = triangles.par_iter().enumerate().with_min_len(PARALLEL_FROM);
+        let mut items: Vec<_> = numbered
+            .map(|(id, corners)| Item { bounds: Aabb::from_points(*corners), id: id as u32 })
+            .collect();
+        items.retain(|item| triangles[item.id as usize].iter().all(|corner| corner.is_finite()));
         let nowhere = Aabb::new(Vector::ZERO, Vector::ZERO);
         let mut tree =
             Self { root: Link::default(), quads: Vec::new(), triangles: Vec::new(), bounds: nowhere };
@@ -151,8 +150,9 @@ fn split(items: &mut [Item], bounds: &Aabb, tuning: &Tuning) -> Option<Vec<(usiz
     // A few large triangles would stretch the boxes of the many small ones, so they get a child of their own.
     let half_size = bounds.extents().max_element() * 0.5;
     let is_small = |item: &Item| item.bounds.extents().max_element() <= half_size;
-    let mostly_small = items.iter().filter(|item| is_small(item)).count() * 2 > items.len();
-    let small = if mostly_small { partition(items, is_small) } else { items.len() };
+    let count = summed(items, |items| items.iter().filter(|item| is_small(item)).count(), |a, b| a + b);
+    let mixed = count * 2 > items.len() && count < items.len();
+    let small = if mixed { partition(items, is_small) } else { items.len() };
 
     let centres = centres_of(&items[..small]);
     let span = centres.extents();
@@ -187,8 +187,14 @@ fn cut(items: &mut [Item], cell: Aabb, cuts: u8, counts: &mut Vec<usize>) {
     let below = partition(items, |item| item.centre(axis) < middle);
     let (mut low, mut high) = (cell, cell);
     (low.maxs[axis], high.mins[axis]) = (middle, middle);
-    cut(&mut items[..below], low, cuts - 1, counts);
-    cut(&mut items[below..], high, cuts - 1, counts);
+    let (in_low, in_high) = items.split_at_mut(below);
+    if in_low.len().min(in_high.len()) < PARALLEL_FROM {
+        cut(in_low, low, cuts - 1, counts);
+        return cut(in_high, high, cuts - 1, counts);
+    }
+    let mut later = Vec::new();
+    rayon::join(|| cut(in_low, low, cuts - 1, counts), || cut(in_high, high, cuts - 1, &mut later));
+    counts.append(&mut later);
 }
 
 /// The share of the quads tested that a split saves a ball placed at random in the cell. It enters a child
@@ -230,9 +236,27 @@ fn partition(items: &mut [Item], passes: impl Fn(&Item) -> bool) -> usize {
 }
 
 fn bounds_of(items: &[Item]) -> Aabb {
-    items.iter().fold(Aabb::new_invalid(), |all, item| all.merged(&item.bounds))
+    let of = |items: &[Item]| items.iter().fold(Aabb::new_invalid(), |all, item| all.merged(&item.bounds));
+    summed(items, of, |a, b| a.merged(&b))
 }
 
 fn centres_of(items: &[Item]) -> Aabb {
-    Aabb::from_points(items.iter().map(|item| item.bounds.center()))
+    summed(
+        items,
+        |items| Aabb::from_points(items.iter().map(|item| item.bounds.center())),
+        |a, b| a.merged(&b),
+    )
+}
+
+/// `of` all the items, from the `sum` of `of` their pieces. Near the root there are too few cells for every core.
+#[inline]
+fn summed<T: Send>(
+    items: &[Item],
+    of: impl Fn(&[Item]) -> T + Sync + Send,
+    sum: impl Fn(T, T) -> T + Sync + Send,
+) -> T {
+    if items.len() < 4 * PARALLEL_FROM {
+        return of(items);
+    }
+    items.par_chunks(PARALLEL_FROM).map(of).reduce_with(sum).expect("there are items")
 }

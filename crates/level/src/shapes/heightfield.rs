@@ -1,6 +1,7 @@
 //! Terrain: a grid of heights with a skirt around it.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
 
 use super::{Built, Part, Shape, Vertex, mix, projected, share, smoothstep};
 
@@ -17,7 +18,7 @@ pub(crate) struct Heightfield {
 
 impl Heightfield {
     /// `height` gets a vertex's column and row, counted from -X and -Z, and its place.
-    pub fn build(&self, shape: &mut Shape, height: impl Fn([usize; 2], Vec2) -> f32) -> Built {
+    pub fn build(&self, shape: &mut Shape, height: impl Fn([usize; 2], Vec2) -> f32 + Sync) -> Built {
         let [columns, rows] = self.cells;
         shape.afford(self.cells)?;
         let place = |column, row| (Vec2::new(share(column, columns), share(row, rows)) - 0.5) * self.size;
@@ -26,8 +27,8 @@ impl Heightfield {
             let inside = (self.size / 2.0 - at.abs()).min_element();
             height([column, row], at) * if self.fade > 0.0 { smoothstep(inside / self.fade) } else { 1.0 }
         };
-        let grid = (0..=rows).flat_map(|row| (0..=columns).map(move |column| (column, row)));
-        let heights: Vec<f32> = grid.map(|(column, row)| faded(column, row)).collect();
+        let grid = (0..(rows + 1) * (columns + 1)).into_par_iter();
+        let heights: Vec<f32> = grid.map(|at| faded(at % (columns + 1), at / (columns + 1))).collect();
         let point = |column: usize, row: usize| {
             let at = place(column, row);
             Vec3::new(at.x, heights[row * (columns + 1) + column], at.y)

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use tiltlab_level::{Level, Loaded, MoverId, Place, Progress, Waypoint, neverball};
 
 use super::scene::waypoint;
-use crate::stage::placed_triangles;
+use crate::stage::place;
 use crate::*;
 
 /// The folder that holds the `map-*` folders.
@@ -40,7 +40,7 @@ struct Lump {
 impl Lump {
     fn all(level: &Level) -> Vec<Self> {
         let lumps = level.objects.iter().filter(|object| object.solid).map(|object| {
-            let triangles: Vec<_> = placed_triangles(level, object).collect();
+            let triangles: Vec<_> = place(level, object, &level.meshes[object.mesh].triangles).collect();
             let bounds = Aabb::from_points(triangles.as_flattened().iter().copied());
             Self { mover: object.mover, bounds, triangles }
         });
