@@ -31,9 +31,12 @@ pub fn new(output: Output, settings: Settings) -> App {
         (EguiPlugin { bindless_mode_array_size: None }, ProfilerPlugin, RenderCountersPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
         (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin, render_switches::plugin, NetPhysicsPlugin),
-        (crate::messages::plugin, crate::quality::plugin),
+        (crate::messages::plugin, crate::quality::plugin, crate::effects::plugin),
         (shading::plugin, scene::plugin, views::plugin, ui::plugin),
     ));
+    if output == Output::Window {
+        app.add_plugins(crate::sound::plugin);
+    }
     app
 }
 
@@ -50,6 +53,8 @@ fn add_engine(app: &mut App, output: Output) {
         tiltlab_profiler::install_subscriber("warn,wgpu=error,winit=error,bevy_render::renderer=error");
         DefaultPlugins.build().disable::<LogPlugin>()
     };
+    // `sound` opens the device, when there is a window.
+    let logged = logged.disable::<bevy::audio::AudioPlugin>();
     // Bevy keeps cores back for asset loading, which the game does on threads of its own. On two cores that
     // would leave its parallel scans, culling among them, with one.
     let mut pools = TaskPoolOptions::default();

@@ -4,6 +4,7 @@ mod app;
 mod cli;
 mod commands;
 mod debug;
+mod effects;
 mod fixed_logic;
 mod folders;
 mod input;
@@ -21,6 +22,7 @@ mod schedule;
 mod session;
 mod settings;
 mod shading;
+mod sound;
 mod ui;
 mod views;
 

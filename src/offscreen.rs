@@ -17,7 +17,7 @@ use tiltlab_render::counters::{FrameCounts, RenderCounters};
 use crate::app::{self, Output};
 use crate::fixed_logic::TICK;
 use crate::loading::Prepared;
-use crate::session::{self, Script};
+use crate::session::Script;
 use crate::settings::{self, Settings};
 use crate::views::Canvas;
 
@@ -48,7 +48,7 @@ impl Offscreen {
 
     /// Simulates without drawing.
     pub fn skip(&mut self, ticks: u32) {
-        session::skip(self.app.world_mut(), ticks);
+        crate::effects::skip(self.app.world_mut(), ticks);
     }
 
     /// Draws until the picture has caught up with every change.
@@ -117,7 +117,7 @@ impl Offscreen {
     }
 
     #[cfg(test)]
-    pub fn session(&self) -> &session::Session {
+    pub fn session(&self) -> &crate::session::Session {
         self.app.world().resource()
     }
 

@@ -142,7 +142,11 @@ fn report(frames: &[FrameRecord], parts: &[(Part, &str)], gpu: &str, output: Out
     let mut json = json!({ "frames": frames.len(), "gpu": gpu });
     let mut text = format!("{} frames on {gpu}\n{:<14} {:>10} {:>10}", frames.len(), "ms", "p50", "p99");
     let ticks = |frame: &FrameRecord| {
-        parts.iter().filter(|(part, _)| matches!(part, Part::App(_))).map(|&(part, _)| frame.part(part)).sum()
+        parts
+            .iter()
+            .filter(|&&(part, name)| matches!(part, Part::App(_)) && name != crate::effects::PART)
+            .map(|&(part, _)| frame.part(part))
+            .sum()
     };
     let of =
         |time: &dyn Fn(&FrameRecord) -> Option<Duration>| frames.iter().filter_map(time).collect::<Vec<_>>();

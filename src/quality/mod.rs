@@ -26,7 +26,7 @@ pub struct Quality {
     pub baked_backdrop: bool,
 }
 
-fn resolve(settings: Res<Settings>, adapter: Res<RenderAdapterInfo>, mut quality: ResMut<Quality>) {
+pub fn resolve(settings: Res<Settings>, adapter: Res<RenderAdapterInfo>, mut quality: ResMut<Quality>) {
     let software = is_software(&adapter);
     let simple_shading = match settings.shading {
         Shading::Auto => software,

@@ -15,7 +15,7 @@ use crate::session::{Happened, Jumped, Session};
 const REACTION: f32 = 0.25;
 
 /// A pickup of this many bananas is drawn as a bunch.
-const BUNCH: u32 = 5;
+pub const BUNCH: u32 = 5;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(

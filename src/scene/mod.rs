@@ -21,6 +21,7 @@ use crate::math::ToBevy;
 use crate::schedule::FrameSystems;
 use crate::session::Session;
 pub use ball::{GhostBall, PLAYER_COLORS};
+pub use elements::BUNCH;
 pub use figures::Figures;
 pub use props::PropArt;
 pub use sculpture::Sculpture;
@@ -106,6 +107,6 @@ fn follow_bodies(shown: Res<Shown>, mut bodies: Query<(&Body, &mut Transform, &m
     }
 }
 
-fn visible_if(shown: bool) -> Visibility {
+pub fn visible_if(shown: bool) -> Visibility {
     if shown { Visibility::Inherited } else { Visibility::Hidden }
 }

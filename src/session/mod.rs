@@ -6,7 +6,7 @@ mod live;
 mod run;
 mod saving;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod travel;
 
 use std::sync::atomic::{AtomicU64, Ordering};

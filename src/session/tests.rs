@@ -22,7 +22,7 @@ pub fn floor() -> CurrentLevel {
     Prepared::load(&first_floor(), &default(), &default()).unwrap().current
 }
 
-fn game(script: Script) -> App {
+pub fn game(script: Script) -> App {
     let mut app = App::new();
     app.init_resource::<FrameLog>().init_resource::<Settings>().init_resource::<Notices>();
     app.init_resource::<MethodInForce>().insert_resource(floor());

@@ -86,6 +86,24 @@ impl Stage {
         }
     }
 
+    /// The same for one mover, or for what stands still, in its own frame.
+    pub fn piece_triangles_in(
+        &self,
+        mover: Option<MoverId>,
+        min: Vec3,
+        max: Vec3,
+        each: impl FnMut([Vec3; 3]),
+    ) {
+        if let Some(surface) = &self.piece(mover).surface {
+            surface.triangles_in(&Aabb::new(min, max), each);
+        }
+    }
+
+    /// The corners of the box round all that is solid in a mover, or stands still, in its own frame.
+    pub fn piece_bounds(&self, mover: Option<MoverId>) -> Option<[Vec3; 2]> {
+        self.piece(mover).bounds.map(|bounds| [bounds.mins, bounds.maxs])
+    }
+
     /// The octree cells that reach into a box, each with the pose of the frame that it is given in.
     pub fn octree_cells_in(&self, movers: &[Pose], min: Vec3, max: Vec3, mut each: impl FnMut(Pose, Cell)) {
         for (pose, surface, region) in self.surfaces_in(movers, Aabb::new(min, max)) {
