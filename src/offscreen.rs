@@ -55,7 +55,7 @@ impl Offscreen {
     pub fn settle(&mut self) {
         let (start, mut settled) = (Instant::now(), 0);
         while settled < SETTLING_FRAMES {
-            self.frame(Duration::ZERO);
+            self.still_frame();
             match settings::pending(self.app.world_mut()) {
                 None => settled += 1,
                 Some(_) if start.elapsed() < PATIENCE => settled = 0,
@@ -75,7 +75,7 @@ impl Offscreen {
         self.settle();
         crate::debug::compare(self.app.world_mut(), vec![sides], budget);
         loop {
-            self.frame(Duration::ZERO);
+            self.still_frame();
             let mut comparison = self.app.world_mut().resource_mut::<Comparison>();
             progress(comparison.progress());
             if !comparison.is_running() {
@@ -100,7 +100,7 @@ impl Offscreen {
     pub fn counts(&mut self) -> FrameCounts {
         let counters = self.app.world().resource::<RenderCounters>().clone();
         counters.request();
-        self.frame(Duration::ZERO);
+        self.still_frame();
         counters.latest().expect("a frame was drawn")
     }
 
@@ -110,7 +110,7 @@ impl Offscreen {
         self.app.world_mut().spawn(Screenshot::image(self.target.clone())).observe(deliver);
         // Another thread copies the picture, so the number of frames that takes is not fixed.
         let image = (0..1000).find_map(|_| {
-            self.frame(Duration::ZERO);
+            self.still_frame();
             captured.try_recv().ok()
         });
         Ok(image.context("the GPU returned no picture")?.try_into_dynamic()?.into_rgb8())

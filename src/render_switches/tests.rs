@@ -4,6 +4,8 @@ use std::path::Path;
 
 use bevy::prelude::*;
 use image::RgbImage;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 use tiltlab_level::Source;
 use tiltlab_render::lod::LodLevel;
 use tiltlab_render::material_batching::Batch;
@@ -202,11 +204,8 @@ fn two_hundred_random_switches_keep_the_hash_and_leak_nothing() {
         .iter()
         .filter(|setting| setting.engine && !["frame_cap", "timestep"].contains(&setting.key))
         .collect();
-    let (mut seed, mut settings) = (1_u64, Settings::default());
-    let mut pick = |count: usize| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (seed >> 33) as usize % count
-    };
+    let (mut dice, mut settings) = (Pcg32::seed_from_u64(1), Settings::default());
+    let mut pick = |count: usize| dice.random_range(0..count);
     for _ in 0..200 {
         let setting = switches[pick(switches.len())];
         let choices = (setting.choices)();

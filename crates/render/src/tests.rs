@@ -9,6 +9,8 @@ use bevy::camera::{CameraPlugin, ComputedCameraValues, RenderTargetInfo};
 use bevy::image::ImageSampler;
 use bevy::light::{LightPlugin, NotShadowCaster};
 use bevy::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 
 use crate::lod::{LodChains, LodLevel};
 use crate::material_batching::{Batch, Batches, MaterialBatching};
@@ -122,14 +124,11 @@ fn the_sphere_tree_gives_bevys_own_lists_while_the_scene_churns() {
         scene.world().spawn((sun, Transform::default().looking_to(-Vec3::ONE, Vec3::Y)));
         let parent = scene.world().spawn((Transform::default(), Visibility::default())).id();
         let cube: Handle<Mesh> = scene.world().add_asset(Cuboid::new(1.0, 6.0, 2.0));
-        (scene, parent, cube, Vec::new(), 7_u64)
+        (scene, parent, cube, Vec::new(), Pcg32::seed_from_u64(7))
     });
     for frame in 0..60 {
-        for (scene, parent, cube, alive, seed) in &mut scenes {
-            let mut random = |count: usize| {
-                *seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-                (*seed >> 33) as usize % count
-            };
+        for (scene, parent, cube, alive, dice) in &mut scenes {
+            let mut random = |count: usize| dice.random_range(0..count);
             for _ in 0..40 {
                 let at = Vec3::from_array([(); 3].map(|()| random(200) as f32 - 100.0));
                 alive.push(scene.place(cube, at * Vec3::new(1.0, 0.2, 1.0)));
