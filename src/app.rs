@@ -29,6 +29,7 @@ pub fn new(output: Output, settings: Settings) -> App {
     add_engine(&mut app, output);
     app.insert_resource(settings).add_plugins((
         (EguiPlugin { bindless_mode_array_size: None }, ProfilerPlugin, RenderCountersPlugin),
+        (crate::screen::plugin, crate::software::SoftwareRendererPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
         (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin, render_switches::plugin, NetPhysicsPlugin),
         (crate::messages::plugin, crate::quality::plugin, crate::effects::plugin),
@@ -61,7 +62,8 @@ fn add_engine(app: &mut App, output: Output) {
     pools.compute.min_threads = bevy::tasks::available_parallelism();
     let plugins = logged.set(TaskPoolPlugin { task_pool_options: pools }).set(RenderPlugin {
         render_creation: wgpu.into(),
-        synchronous_pipeline_compilation: output == Output::Offscreen,
+        // Otherwise things would be missing until their shaders were ready. Loading warms those.
+        synchronous_pipeline_compilation: true,
         debug_flags: counters::DEBUG_FLAGS,
     });
     match output {

@@ -2,6 +2,7 @@
 
 mod hot_reload;
 mod prepared;
+mod warm_up;
 
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
@@ -18,7 +19,7 @@ use hot_reload::Watched;
 pub use prepared::{CurrentLevel, Prepared};
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(hot_reload::plugin)
+    app.add_plugins((hot_reload::plugin, warm_up::plugin))
         .add_systems(Update, finish.run_if(resource_exists::<Loading>).in_set(FrameSystems::Load));
 }
 

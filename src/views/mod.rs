@@ -4,18 +4,20 @@ mod chase;
 mod sky;
 
 use bevy::camera::visibility::RenderLayers;
-use bevy::camera::{CameraOutputMode, MsaaWriteback, RenderTarget, Viewport};
+use bevy::camera::{CameraOutputMode, Hdr, MsaaWriteback, RenderTarget, Viewport};
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::light::Cascades;
 use bevy::light::SimulationLightSystems::{UpdateDirectionalLightCascades, UpdateLightFrusta};
 use bevy::light::cluster::{ClusterConfig, GlobalClusterSettings};
+use bevy::post_process::bloom::{Bloom, BloomPrefilter};
 use bevy::prelude::*;
-use bevy::render::render_resource::BlendState;
 use bevy::render::renderer::RenderAdapterInfo;
 use bevy_egui::{EguiGlobalSettings, PrimaryEguiContext};
 
 use crate::loading::CurrentLevel;
+use crate::quality::Quality;
 use crate::schedule::FrameSystems;
+use crate::screen::{Interface, OnScreen};
 use crate::session::Session;
 use crate::shading::is_software;
 
@@ -27,6 +29,16 @@ pub const MAX_VIEWS: usize = 4;
 const LOADING_SKY: Color = Color::srgb(0.47, 0.7, 0.98);
 
 const FIELD_OF_VIEW: f32 = 60_f32.to_radians();
+
+/// A white floor in the sun is about 1.1, and lamps are 1.6 to 4.
+const BLOOM: Bloom = Bloom {
+    intensity: 0.25,
+    prefilter: BloomPrefilter { threshold: 1.3, threshold_softness: 0.15 },
+    ..Bloom::OLD_SCHOOL
+};
+
+/// The height of the sharpest blur, for a view as tall as the canvas.
+const BLOOM_ROWS: u32 = 256;
 
 pub fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
@@ -42,7 +54,7 @@ pub fn plugin(app: &mut App) {
             (
                 follow_window,
                 spawn_views.run_if(resource_added::<Session>),
-                lay_out,
+                (lay_out, choose_range),
                 (sky::spawn, chase::follow_balls, sky::stay_level).chain().run_if(resource_exists::<Session>),
             )
                 .chain()
@@ -71,41 +83,25 @@ pub fn share(view: usize, count: usize) -> Rect {
     Rect { min, max: min + size }
 }
 
-/// Cameras with equal settings draw into one texture, so only the last has to copy it to the target.
-fn shared(canvas: &Canvas, adapter: &RenderAdapterInfo) -> impl Bundle {
-    let msaa = if is_software(adapter) { Msaa::Off } else { Msaa::Sample4 };
-    (canvas.target.clone(), msaa, Tonemapping::None, DebandDither::Disabled)
-}
-
 /// There are no point lights, so the GPU's passes for sorting them would be wasted.
 fn skip_light_clustering(mut settings: ResMut<GlobalClusterSettings>) {
     settings.gpu_clustering = None;
 }
 
 /// Bevy makes cascades for every camera, and would cull every caster for the overlay's.
-fn skip_overlay_shadows(overlay: Single<Entity, With<Camera2d>>, mut suns: Query<&mut Cascades>) {
+fn skip_overlay_shadows(overlay: Single<Entity, With<Interface>>, mut suns: Query<&mut Cascades>) {
     suns.iter_mut().for_each(|mut sun| _ = sun.cascades.remove(&*overlay));
 }
 
-fn spawn_overlay(mut commands: Commands, canvas: Res<Canvas>, adapter: Res<RenderAdapterInfo>) {
-    let camera = Camera {
-        order: MAX_VIEWS as isize,
-        clear_color: ClearColorConfig::None,
-        msaa_writeback: MsaaWriteback::Off,
-        output_mode: CameraOutputMode::Write {
-            blend_state: Some(BlendState::REPLACE),
-            clear_color: default(),
-        },
-        ..default()
-    };
-    commands.spawn((Camera2d, camera, PrimaryEguiContext, RenderLayers::none(), shared(&canvas, &adapter)));
+fn spawn_overlay(mut commands: Commands, canvas: Res<Canvas>) {
+    let camera = Camera { order: MAX_VIEWS as isize, ..default() };
+    commands.spawn((Interface, camera, PrimaryEguiContext, canvas.target.clone()));
 }
 
 fn spawn_views(
     mut commands: Commands,
     session: Res<Session>,
     current: Res<CurrentLevel>,
-    canvas: Res<Canvas>,
     adapter: Res<RenderAdapterInfo>,
     old: Query<(Entity, &View)>,
 ) {
@@ -127,9 +123,11 @@ fn spawn_views(
                 ..default()
             };
             let layers = RenderLayers::default().with(sky::layer(player));
-
-            let parts = (Camera3d::default(), camera, layers, ClusterConfig::Single);
-            commands.spawn((View { player }, parts, shared(&canvas, &adapter))).id()
+            let msaa = if is_software(&adapter) { Msaa::Off } else { Msaa::Sample4 };
+            let parts = (Camera3d::default(), camera, layers, ClusterConfig::Single, msaa);
+            // The screen's own last pass does the tone mapping.
+            let output = (OnScreen, Tonemapping::None, DebandDither::Disabled);
+            commands.spawn((View { player }, parts, output)).id()
         });
         let projection = Projection::from(PerspectiveProjection { fov: FIELD_OF_VIEW, near, ..default() });
         commands.entity(entity).insert((projection, chase::Chase::default()));
@@ -140,18 +138,42 @@ fn follow_window(window: Single<&Window>, mut canvas: ResMut<Canvas>) {
     canvas.size = window.physical_size();
 }
 
+/// The views share one picture, which is the canvas at the render scale.
 fn lay_out(
     canvas: Res<Canvas>,
-    mut views: Query<(&View, &mut Camera)>,
-    mut overlay: Single<&mut Camera, Without<View>>,
+    quality: Res<Quality>,
+    mut views: Query<(&View, &mut Camera, &mut RenderTarget, &mut Projection)>,
+    mut overlay: Single<&mut Camera, (With<Interface>, Without<View>)>,
 ) {
     let count = views.count();
-    // Until the first level has loaded, nothing else covers the frame before.
-    overlay.clear_color = if count == 0 { LOADING_SKY.into() } else { ClearColorConfig::None };
-    for (view, mut camera) in &mut views {
+    overlay.clear_color = if count == 0 { LOADING_SKY } else { Color::BLACK }.into();
+    // Even a hidden window leaves a pixel for each view.
+    let picture = (canvas.size.as_vec2() * quality.render_scale).round().max(Vec2::splat(2.0));
+    for (view, mut camera, mut target, mut projection) in &mut views {
+        if !matches!(*target, RenderTarget::None { size } if size == picture.as_uvec2()) {
+            *target = RenderTarget::None { size: picture.as_uvec2() };
+            // Bevy would not look at the target again.
+            projection.set_changed();
+        }
         let share = share(view.player, count);
-        let [min, max] = [share.min, share.max].map(|corner| (corner * canvas.size.as_vec2()).as_uvec2());
-        let physical_size = (max - min).max(UVec2::ONE);
-        camera.viewport = Some(Viewport { physical_position: min, physical_size, ..default() });
+        let [min, max] = [share.min, share.max].map(|corner| (corner * picture).as_uvec2());
+        camera.viewport = Some(Viewport { physical_position: min, physical_size: max - min, ..default() });
+    }
+}
+
+/// Full shading draws in HDR, and what is brighter than any sunlit surface glows.
+fn choose_range(
+    mut commands: Commands,
+    quality: Res<Quality>,
+    views: Query<(Entity, Option<&Bloom>), With<View>>,
+) {
+    let max_mip_dimension = BLOOM_ROWS / if views.count() > 2 { 2 } else { 1 };
+    for (entity, bloom) in &views {
+        match bloom {
+            Some(_) if quality.simple_shading => _ = commands.entity(entity).remove::<(Bloom, Hdr)>(),
+            Some(bloom) if bloom.max_mip_dimension == max_mip_dimension => {}
+            _ if quality.simple_shading => {}
+            _ => _ = commands.entity(entity).insert((Hdr, Bloom { max_mip_dimension, ..BLOOM })),
+        }
     }
 }

@@ -9,6 +9,8 @@ use std::time::Duration;
 use bevy::core_pipeline::core_3d::{main_opaque_pass_3d, main_transparent_pass_3d};
 use bevy::core_pipeline::upscaling::upscaling;
 use bevy::core_pipeline::{Core2d, Core2dSystems, Core3d, Core3dSystems};
+use bevy::ecs::schedule::ScheduleConfigs;
+use bevy::ecs::system::ScheduleSystem;
 use bevy::pbr::{
     EARLY_SHADOW_PASS, LATE_SHADOW_PASS, early_prepass_build_indirect_parameters, per_view_shadow_pass,
     shared_shadow_pass,
@@ -48,27 +50,30 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             Core3d,
             (
-                mark("preparing meshes")
+                end_pass("preparing meshes")
                     .after(early_prepass_build_indirect_parameters)
                     .before(per_view_shadow_pass::<EARLY_SHADOW_PASS>)
                     .before(shared_shadow_pass::<EARLY_SHADOW_PASS>),
-                mark("shadow maps and prepass")
+                end_pass("shadow maps and prepass")
                     .after(per_view_shadow_pass::<LATE_SHADOW_PASS>)
                     .after(shared_shadow_pass::<LATE_SHADOW_PASS>)
                     .after(Core3dSystems::Prepass)
                     .before(Core3dSystems::MainPass),
-                mark("opaque pass").after(main_opaque_pass_3d).before(main_transparent_pass_3d),
-                mark("transparent pass")
+                end_pass("opaque pass").after(main_opaque_pass_3d).before(main_transparent_pass_3d),
+                end_pass("transparent pass")
                     .after(Core3dSystems::MainPass)
                     .before(Core3dSystems::EarlyPostProcess),
-                mark("post-processing and output").after(upscaling),
+                end_pass("post-processing and output").after(upscaling),
             ),
         )
         .add_systems(
             Core2d,
             (
-                mark("2D and interface").after(Core2dSystems::PostProcess).after(egui_pass).before(upscaling),
-                mark("post-processing and output").after(upscaling),
+                end_pass("2D and interface")
+                    .after(Core2dSystems::PostProcess)
+                    .after(egui_pass)
+                    .before(upscaling),
+                end_pass("post-processing and output").after(upscaling),
             ),
         );
 }
@@ -162,9 +167,9 @@ fn begin_timing(timer: If<Res<Timer>>, link: Res<Link>, mut context: RenderConte
     }
 }
 
-/// A system that ends a pass.
-fn mark(pass: &'static str) -> impl Fn(If<Res<Timer>>, Res<Link>, RenderContext) {
-    move |timer, link, mut context| {
+/// A system for a camera's schedule. The GPU's time since the last pass ended goes under this name.
+pub fn end_pass(pass: &'static str) -> ScheduleConfigs<ScheduleSystem> {
+    let mark = move |timer: If<Res<Timer>>, link: Res<Link>, mut context: RenderContext| {
         let timed = &mut link.0.lock().unwrap().timed;
         if let Some(timed) =
             timed.as_mut().filter(|timed| timed.each_pass && timed.passes.len() + 2 < MOST_MARKS)
@@ -172,7 +177,8 @@ fn mark(pass: &'static str) -> impl Fn(If<Res<Timer>>, Res<Link>, RenderContext)
             timed.passes.push(pass);
             context.command_encoder().write_timestamp(&timer.marks, timed.passes.len() as u32);
         }
-    }
+    };
+    mark.into_configs()
 }
 
 fn end_timing(timer: If<Res<Timer>>, link: Res<Link>, queue: Res<RenderQueue>, mut context: RenderContext) {

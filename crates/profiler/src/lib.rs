@@ -9,7 +9,6 @@
 
 mod compare;
 mod export;
-mod fill;
 mod frame;
 mod frame_log;
 mod gpu;
@@ -29,7 +28,7 @@ pub use compare::{Comparison, Counter, Estimate, Outcome, Side, Variant, Workloa
 pub use export::{ExportFolder, Format, column_name, write_csv, write_trace};
 pub use frame::{FrameRecord, Moment, Usage, percentile};
 pub use frame_log::{FrameLog, FrameStart};
-pub use gpu::{GPU_LAG, GpuTimes};
+pub use gpu::{GPU_LAG, GpuTimes, end_pass};
 pub use panels::{Revisit, show_outcome, show_worth};
 pub use parts::Part;
 pub use recording::{Kind, Scope, ScopeName, install_subscriber, layer};

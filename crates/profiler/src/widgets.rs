@@ -105,7 +105,7 @@ pub(crate) fn row(
 /// Takes the room for a chart, and returns a painter that is clipped to it.
 pub(crate) fn chart(ui: &mut Ui, height: f32, sense: Sense) -> (Response, egui::Painter) {
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), height), sense);
-    painter.add(crate::fill::fill(response.rect, WELL));
+    painter.rect_filled(response.rect, 0.0, WELL);
     (response, painter)
 }
 

@@ -8,7 +8,6 @@ use bevy_egui::egui::{self, Align, Align2, Color32, Layout, RichText, Ui, vec2};
 use bevy_egui::input::EguiWantsInput;
 use bevy_egui::{EguiContext, EguiPrimaryContextPass, PrimaryEguiContext};
 
-use crate::fill::fill;
 use crate::widgets::{self, BACKGROUND};
 use crate::{Comparison, FrameLog, percentile};
 
@@ -143,10 +142,7 @@ fn show_debug_window(
             ui.set_max_height(room.y.max(1.0));
             contents(ui, world)
         };
-        let background = ui.painter().add(egui::Shape::Noop);
-        let framed = frame.show(ui, contents);
-        ui.painter().set(background, fill(framed.response.rect, BACKGROUND));
-        framed.inner
+        frame.fill(BACKGROUND).show(ui, contents).inner
     });
     shown.inner
 }
