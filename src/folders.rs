@@ -9,6 +9,10 @@ pub fn settings_file() -> anyhow::Result<PathBuf> {
     Ok(project()?.config_dir().join("settings.ron"))
 }
 
+pub fn records_file() -> anyhow::Result<PathBuf> {
+    Ok(project()?.data_dir().join("records.ron"))
+}
+
 pub fn replays() -> anyhow::Result<PathBuf> {
     Ok(project()?.data_dir().join("replays"))
 }

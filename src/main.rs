@@ -16,7 +16,9 @@ mod net;
 mod octree_collision;
 mod offscreen;
 mod quality;
+mod records;
 mod render_switches;
+mod replays;
 mod scene;
 mod schedule;
 mod screen;
@@ -25,6 +27,7 @@ mod settings;
 mod shading;
 mod software;
 mod sound;
+mod storage;
 mod ui;
 mod views;
 

@@ -195,7 +195,8 @@ fn play(
 
 /// Saves the match, and reports it or why it was not finished.
 fn conclude(peer: &Peer, record: &Record, args: &PeerArgs, output: Output) -> anyhow::Result<()> {
-    let saved = folders::replays().and_then(|folder| net::save(record, &folder));
+    let saved =
+        folders::replays().and_then(|folder| net::save(record, &crate::replays::ReplayFolder(folder)));
     let saved = saved.inspect_err(|error| eprintln!("warning: the replay was not saved: {error:#}")).ok();
     let kept = match &saved {
         Some((replay, Some(study))) => format!(". See {} and {}", study.display(), replay.display()),

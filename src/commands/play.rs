@@ -10,7 +10,8 @@ use tiltlab_sim::MAX_PLAYERS;
 use super::output::Output;
 use crate::loading::{self, FirstLoadFailed, Prepared};
 use crate::messages::t;
-use crate::session::{ReplayFolder, Script};
+use crate::replays::ReplayFolder;
+use crate::session::Script;
 use crate::settings::{Assignment, Settings, Store};
 use crate::ui::{Notices, TitleMenu};
 use crate::{app, folders};
@@ -67,6 +68,7 @@ pub fn run(assignments: &[Assignment], begin: impl FnOnce(&mut World)) -> anyhow
         .insert_resource(ReplayFolder(folders::replays()?))
         .insert_resource(tiltlab_profiler::ExportFolder(folders::profiles()?))
         .insert_resource(FirstLoadFailed(send));
+    crate::records::open(app.world_mut(), folders::records_file()?);
     begin(app.world_mut());
     match (app.run(), failure.try_recv()) {
         (_, Ok(error)) => Err(error.into()),

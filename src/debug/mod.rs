@@ -5,7 +5,7 @@ mod capture;
 mod compare_panel;
 mod simulation_panel;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod workload;
 
 use std::time::{Duration, Instant};

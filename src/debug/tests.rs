@@ -37,19 +37,23 @@ fn read_texts(output: Single<&EguiFullOutput>, mut texts: ResMut<Texts>) {
     texts.0 = found.filter(|(_, rect)| rect.is_positive()).collect();
 }
 
-struct Player {
-    game: Offscreen,
-    home: tempfile::TempDir,
+pub struct Player {
+    pub game: Offscreen,
+    pub home: tempfile::TempDir,
 }
 
 impl Player {
     /// Some way into a run, with the window just opened.
     fn new() -> Self {
         let level = Prepared::load(Path::new("meadow"), &default(), &default()).unwrap();
-        let (mut game, home) = (
-            Offscreen::new(level, Script::Play { people: 1, bots: 1 }, SIZE, default()),
-            tempfile::tempdir().unwrap(),
-        );
+        let mut player =
+            Self::of(Offscreen::new(level, Script::Play { people: 1, bots: 1 }, SIZE, default()), 120);
+        player.press(KeyCode::F3);
+        player
+    }
+
+    pub fn of(mut game: Offscreen, ticks: u32) -> Self {
+        let home = tempfile::tempdir().unwrap();
         (game.app.init_resource::<Texts>())
             .insert_resource(Store(home.path().join("settings.ron")))
             .insert_resource(ExportFolder(home.path().join("профили")))
@@ -57,22 +61,20 @@ impl Player {
                 PostUpdate,
                 read_texts.after(EguiPostUpdateSet::EndPass).before(EguiPostUpdateSet::ProcessOutput),
             );
-        game.skip(120);
+        game.skip(ticks);
         game.settle();
-        let mut player = Self { game, home };
-        player.press(KeyCode::F3);
-        player
+        Self { game, home }
     }
 
-    fn get<R: Resource>(&self) -> &R {
+    pub fn get<R: Resource>(&self) -> &R {
         self.game.app.world().resource()
     }
 
-    fn state(&self) -> (u32, Option<StateHash>) {
+    pub fn state(&self) -> (u32, Option<StateHash>) {
         (self.game.session().latest().frame.tick, self.game.session().hash())
     }
 
-    fn until<T>(&mut self, what: &str, found: impl Fn(&Self) -> Option<T>) -> T {
+    pub fn until<T>(&mut self, what: &str, found: impl Fn(&Self) -> Option<T>) -> T {
         let frames = if self.get::<Comparison>().is_running() { PATIENCE } else { 300 };
         let found = (0..frames).find_map(|_| {
             self.game.play_frame();
@@ -82,7 +84,7 @@ impl Player {
     }
 
     /// Waits for the topmost text that starts so.
-    fn find(&mut self, start: &str) -> egui::Rect {
+    pub fn find(&mut self, start: &str) -> egui::Rect {
         let place = |player: &Self| {
             let texts = player.get::<Texts>().0.iter().filter(|(text, _)| text.starts_with(start));
             texts.map(|&(_, rect)| rect).min_by(|a, b| a.top().total_cmp(&b.top()))
@@ -92,12 +94,12 @@ impl Player {
         self.until(start, place)
     }
 
-    fn click(&mut self, start: &str) {
+    pub fn click(&mut self, start: &str) {
         let at = self.find(start).center();
         self.click_at(at);
     }
 
-    fn click_at(&mut self, pos: Pos2) {
+    pub fn click_at(&mut self, pos: Pos2) {
         let button = |pressed| egui::Event::PointerButton {
             pos,
             button: egui::PointerButton::Primary,
@@ -109,15 +111,17 @@ impl Player {
             world.query::<&mut EguiInput>().single_mut(world).unwrap().0.events.push(event);
             self.game.play_frame();
         }
+        crate::storage::finish(self.game.app.world_mut());
     }
 
-    fn press(&mut self, key_code: KeyCode) {
+    pub fn press(&mut self, key_code: KeyCode) {
         for state in [ButtonState::Pressed, ButtonState::Released] {
             let (logical_key, window) = (Key::Dead(None), Entity::PLACEHOLDER);
             let press = KeyboardInput { key_code, logical_key, state, text: None, repeat: false, window };
             self.game.app.world_mut().write_message(press);
             self.game.play_frame();
         }
+        crate::storage::finish(self.game.app.world_mut());
     }
 
     fn saved_settings(&self) -> Option<String> {

@@ -107,9 +107,3 @@ pub fn skip(world: &mut World, ticks: u32) {
         }
     });
 }
-
-impl Session {
-    pub fn viewed(&self) -> std::ops::Range<usize> {
-        self.script.first_viewed()..self.script.first_viewed() + self.script.views()
-    }
-}

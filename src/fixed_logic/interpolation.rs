@@ -35,7 +35,7 @@ fn show(session: Res<Session>, clock: Res<Clock>, settings: Res<Settings>, mut s
     *shown = Shown {
         seconds: (previous.tick as f32).lerp(latest.tick as f32, fraction) / TICK_HZ as f32,
         movers: frame.movers.iter().map(|mover| mover.pose).collect(),
-        first_viewed: session.script.first_viewed(),
+        first_viewed: session.first_viewed(),
         frame,
     };
 }

@@ -41,7 +41,7 @@ fn run_due_ticks(world: &mut World) {
         Timestep::Coupled => TICK * u32::from(!elapsed.is_zero()),
     };
     let mut session = world.resource_mut::<Session>();
-    let slowed = played / session.slowdown;
+    let slowed = (played / session.slowdown).mul_f64(session.speed);
     let due =
         if session.held { session.take_step().into() } else { world.resource_mut::<Clock>().advance(slowed) };
     let start = Instant::now();

@@ -113,7 +113,7 @@ fn follow_peer(world: &mut World) {
 
 fn keep_records(world: &mut World) {
     while let Some(record) = world.resource_mut::<Online>().peer.take_record() {
-        let saved = world.get_resource().map(|ReplayFolder(folder)| save(&record, folder));
+        let saved = world.get_resource().map(|folder: &ReplayFolder| save(&record, folder));
         let mut notices = world.resource_mut::<Notices>();
         match (saved, &record) {
             (Some(Err(error)), _) => notices.flash(format!("The replay was not saved: {error:#}")),

@@ -1,9 +1,8 @@
 //! The peer, and what the game keeps beside it.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
-use std::time::SystemTime;
 
 use bevy::prelude::*;
 use tiltlab_net::{Content, Failure, JoinCode, Label, Metronome, Options, Peer, Record, Sparring, Udp};
@@ -11,7 +10,7 @@ use tiltlab_sim::Input;
 
 use super::panel::History;
 use crate::fixed_logic::Clock;
-use crate::session::replay_name;
+use crate::replays::{MOST_RECENT, ReplayFolder};
 
 /// Exists while the game has a socket open.
 #[derive(Resource)]
@@ -110,11 +109,12 @@ pub fn default_name() -> Label {
 }
 
 /// Gives the paths of the replay and, after a desync, of the report.
-pub fn save(record: &Record, folder: &Path) -> anyhow::Result<(PathBuf, Option<PathBuf>)> {
-    // Peers on one machine share the folder, and finish together.
-    let name = replay_name(record.source.name().as_ref(), SystemTime::now());
-    let replay = folder.join(name).with_extension(format!("p{}.replay", record.me + 1));
-    record.replay.save(&replay, &record.source)?;
-    let report = record.save_desync_report(&replay)?;
-    Ok((replay, report))
+pub fn save(record: &Record, folder: &ReplayFolder) -> anyhow::Result<(PathBuf, Option<PathBuf>)> {
+    let file = folder.add(&record.replay, &record.source, &format!(".p{}", record.me + 1))?;
+    let report = record.save_desync_report(&folder.0.join(&file))?;
+    if report.is_none() {
+        // If this fails the replay stays for good, which loses nothing.
+        _ = folder.expire_in_turn(&file, record.source.hash(), MOST_RECENT);
+    }
+    Ok((folder.0.join(file), report))
 }

@@ -6,14 +6,14 @@
 use std::sync::Arc;
 
 use tiltlab_level::Source;
-use tiltlab_sim::{Bot, CollisionDiagnostics, Input, Method, Recorder, Replay, Setup, Simulation};
+use tiltlab_sim::{Bot, CollisionDiagnostics, Frame, Input, Method, Recorder, Replay, Setup, Simulation};
 
 use super::checks::{Checker, Checks};
 use super::history::History;
 use crate::loading::CurrentLevel;
 
 /// Gives a replay, perhaps slowly.
-pub type MakeReplay = Box<dyn FnOnce() -> Replay + Send>;
+pub type MakeReplay = Box<dyn FnOnce() -> Arc<Replay> + Send>;
 
 pub struct Live {
     pub simulation: Simulation,
@@ -68,8 +68,7 @@ impl Live {
             && self.lent.is_none()
             && people.clone().any(|stick| stick != Input::default())
         {
-            self.history.truncate(tick);
-            self.recording = self.source.as_ref().map(|_| Recording::Rewritten);
+            self.forget_the_rest();
         }
         // Bots are asked on a tick that has been played too, so that they are ready to go on from any.
         let fresh: Vec<_> =
@@ -88,6 +87,27 @@ impl Live {
         }
         self.checker.after_step(checks, &mut self.simulation, &self.history);
         collision
+    }
+
+    /// Makes the present tick the run's last.
+    pub fn forget_the_rest(&mut self) {
+        self.history.truncate(self.simulation.tick());
+        self.recording = self.source.as_ref().map(|_| Recording::Rewritten);
+    }
+
+    /// Whether there is a recording that has not been taken.
+    pub fn is_recording(&self) -> bool {
+        self.recording.is_some()
+    }
+
+    /// Goes to a tick that has been played, and gives the frames from the keyframe before it.
+    pub fn frames_until(&mut self, tick: u32) -> Vec<Frame> {
+        let first = self.history.keyframe(tick).tick;
+        let frame_at = |tick| {
+            self.seek(tick);
+            self.simulation.frame()
+        };
+        (first..=tick).map(frame_at).collect()
     }
 
     /// Goes to a tick that has been played, or to the last.
@@ -131,7 +151,7 @@ impl Live {
     /// Ends the recording. `None` if there is none, or it is empty.
     pub fn take_replay(&mut self) -> Option<MakeReplay> {
         match self.recording.take().filter(|_| self.ticks() > 0)? {
-            Recording::Going(recorder) => Some(Box::new(move || recorder.replay())),
+            Recording::Going(recorder) => Some(Box::new(move || recorder.replay().into())),
             Recording::Rewritten => {
                 let (stage, setup, source) =
                     (self.simulation.stage().clone(), self.simulation.setup(), self.source.clone()?);
@@ -143,7 +163,7 @@ impl Live {
                         simulation.step(inputs);
                         recorder.record(inputs, &simulation);
                     }
-                    recorder.replay()
+                    recorder.replay().into()
                 }))
             }
         }

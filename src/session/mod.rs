@@ -1,13 +1,16 @@
 //! The run in progress: who plays it, its ticks, and its replay.
 
 mod checks;
+mod fairness;
 mod history;
 mod live;
+mod rewind;
 mod run;
 mod saving;
 #[cfg(test)]
 pub mod tests;
 mod travel;
+mod watching;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -16,19 +19,24 @@ use std::time::Duration;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
+use tiltlab_level::Mode;
 use tiltlab_profiler::{FrameLog, Moment, Part};
-use tiltlab_sim::{Event, Frame, StateHash};
+use tiltlab_sim::{Event, Frame, Outcome, Phase, StateHash};
 
 use crate::fixed_logic::{Clock, LOGIC_BUDGET, Logic};
 use crate::input::Sticks;
 use crate::job::Job;
 use crate::loading::CurrentLevel;
 use crate::octree_collision::MethodInForce;
+use crate::records::{Reason, Verdict};
+pub use crate::replays::ReplayFolder;
 pub use checks::{Checks, Findings};
+pub use rewind::rewind;
 use run::Run;
 pub use run::{Script, Tick};
-pub use saving::{ReplayFolder, file_name as replay_name};
+pub use saving::keep_replay;
 pub use travel::{Jumped, Loan, lend, seek, take_back};
+pub use watching::{scrub, stop_watching, watch_replay};
 
 pub fn plugin(app: &mut App) {
     let mut log = app.world_mut().resource_mut::<FrameLog>();
@@ -36,7 +44,8 @@ pub fn plugin(app: &mut App) {
         logic: log.add_part("logic", Color32::from_rgb(120, 214, 110)),
         collision: log.add_part("collision", Color32::from_rgb(255, 170, 60)),
     };
-    app.insert_resource(parts).add_message::<Happened>().add_message::<Jumped>().add_plugins(saving::plugin);
+    app.insert_resource(parts).add_message::<Happened>().add_message::<Jumped>();
+    app.add_plugins((crate::storage::plugin, crate::records::plugin, saving::plugin, fairness::plugin));
     app.add_systems(Logic, tick).add_systems(Last, mark_moment);
 }
 
@@ -55,12 +64,27 @@ pub struct Session {
     pub script: Script,
     /// By the player, with the menu up.
     pub paused: bool,
+    /// For the opening fly-over. No tick runs, and that is neither a pause nor a time control.
+    pub waiting: bool,
     /// By the DebugWindow, with no menu.
     pub held: bool,
     /// Ticks come this many times slower.
     pub slowdown: u32,
+    /// And this many times faster, in the replay viewer.
+    pub speed: f64,
+    /// The player in the first view, except in golf.
+    pub followed: u8,
     pub checks: Checks<bool>,
     number: u64,
+    mode: Mode,
+    /// The first thing that was done to the run that rules out a record.
+    taint: Option<Reason>,
+    rewind: Option<rewind::Rewind>,
+    filed: Option<Arc<saving::Filed>>,
+    /// The player wants the replay spared from pruning.
+    kept: bool,
+    /// The run whose replay this is.
+    set_aside: Option<Box<Session>>,
     step_wanted: bool,
     /// To a comparison.
     lent: bool,
@@ -75,13 +99,41 @@ pub struct Session {
 impl Session {
     /// A run condition.
     pub fn is_running(session: Option<Res<Self>>) -> bool {
-        session
-            .is_some_and(|session| !session.paused && !session.out_of_ticks && !session.script.is_networked())
+        session.is_some_and(|session| {
+            !session.paused && !session.waiting && !session.out_of_ticks && !session.script.is_networked()
+        })
     }
 
     /// Tells this run from every other.
     pub fn number(&self) -> u64 {
         self.number
+    }
+
+    pub fn views(&self) -> usize {
+        if self.mode == Mode::Golf { 1 } else { self.script.views() }
+    }
+
+    /// The player in the first view. Any further views have the next ones.
+    pub fn first_viewed(&self) -> usize {
+        self.latest.frame.golf.as_ref().map_or(self.followed, |golf| golf.turn).into()
+    }
+
+    /// The players who have views.
+    pub fn viewed(&self) -> std::ops::Range<usize> {
+        self.first_viewed()..self.first_viewed() + self.views()
+    }
+
+    /// Whether the run is over, or has only bots still to finish.
+    pub fn is_decided(&self) -> bool {
+        let Frame { phase, players, .. } = &self.latest.frame;
+        let people = &players[..if self.script.is_networked() { 0 } else { self.script.people() }];
+        let all_home = people.iter().all(|person| matches!(person.outcome, Some((Outcome::Goal, _))));
+        *phase == Phase::Over || !people.is_empty() && all_home
+    }
+
+    /// Whether [`keep_replay`] has been called for this run, and has not failed.
+    pub fn is_kept(&self) -> bool {
+        self.kept
     }
 
     /// Whether ticks come at the rate that the clock asks for.
@@ -112,19 +164,34 @@ impl Session {
 pub fn end(world: &mut World) {
     saving::save_run(world);
     world.remove_resource::<Session>();
+    world.remove_resource::<Verdict>();
 }
 
 /// Starts a run of the current level.
 pub fn start(world: &mut World, script: Script) {
-    static RUNS: AtomicU64 = AtomicU64::new(0);
     end(world);
-    let run = Run::new(world.resource::<CurrentLevel>(), &script);
+    begin(world, script);
+}
+
+fn begin(world: &mut World, script: Script) {
+    static RUNS: AtomicU64 = AtomicU64::new(0);
+    let current = world.resource::<CurrentLevel>();
+    let (run, mode) = (Run::new(current, &script), current.level().mode);
     let latest = Tick { frame: run.frame(), ticks: run.ticks(), ..default() };
     let previous = latest.frame.clone();
     let run = Arc::new(Mutex::new(run));
     world.insert_resource(Session {
+        followed: if let Script::Match { me, .. } = script { me } else { 0 },
         script,
         paused: false,
+        waiting: false,
+        speed: 1.0,
+        mode,
+        taint: None,
+        rewind: None,
+        filed: None,
+        kept: false,
+        set_aside: None,
         held: false,
         slowdown: 1,
         checks: default(),
@@ -151,7 +218,8 @@ pub fn skip(world: &mut World, ticks: u32) {
     let mut run = session.run.lock().unwrap();
     if let Some(last) = (0..ticks).map_while(|_| run.step(&[], method, default())).last() {
         session.previous = last.frame.clone();
-        session.latest = Tick { frame: last.frame, ticks: last.ticks, ..default() };
+        session.latest =
+            Tick { frame: last.frame, ticks: last.ticks, is_unsaved: last.is_unsaved, ..default() };
     }
 }
 
@@ -190,6 +258,11 @@ fn tick(
     method: Res<MethodInForce>,
     mut showing: Showing,
 ) {
+    if session.is_rewinding() {
+        // A tap while time runs backwards is not meant for the tick after.
+        sticks.take();
+        return session.step_back();
+    }
     let (run, method) = (session.run.clone(), method.0);
     let (held, checks) = (session.held, if session.lent { default() } else { session.checks });
     // A tick that was asked for singly is waited for, however slow.

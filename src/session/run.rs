@@ -8,7 +8,6 @@ use tiltlab_sim::{CollisionDiagnostics, Frame, Input, Method, Playback, Replay, 
 use super::checks::{Checks, Findings};
 use super::live::Live;
 use crate::loading::CurrentLevel;
-use crate::views::MAX_VIEWS;
 
 /// Who is at the controls.
 #[derive(Clone)]
@@ -18,6 +17,8 @@ pub enum Script {
         people: u8,
         bots: u8,
     },
+    /// Recorded. One person, who may [rewind](super::rewind).
+    Practice,
     /// Bots alone, not recorded. The first balls have views.
     Demo {
         views: u8,
@@ -37,23 +38,23 @@ impl Script {
     pub const BACKDROP: Self = Self::Demo { views: 1, balls: 1 };
 
     pub fn people(&self) -> usize {
-        if let Self::Play { people, .. } = *self { people.into() } else { self.is_networked().into() }
+        match *self {
+            Self::Play { people, .. } => people.into(),
+            Self::Practice | Self::Match { .. } => 1,
+            Self::Demo { .. } | Self::Replay(_) => 0,
+        }
     }
 
     pub fn is_networked(&self) -> bool {
         matches!(self, Self::Match { .. })
     }
 
-    pub fn first_viewed(&self) -> usize {
-        if let Self::Match { me, .. } = *self { me.into() } else { 0 }
-    }
-
+    /// See [`Session::views`](super::Session::views), which knows the level's mode too.
     pub fn views(&self) -> usize {
         match self {
             Self::Play { people, .. } => usize::from(*people).max(1),
             Self::Demo { views, .. } => (*views).into(),
-            Self::Replay(replay) => usize::from(replay.setup().players).min(MAX_VIEWS),
-            Self::Match { .. } => 1,
+            Self::Practice | Self::Replay(_) | Self::Match { .. } => 1,
         }
     }
 }
@@ -67,6 +68,8 @@ pub struct Tick {
     /// The ticks that the run can go to.
     pub ticks: u32,
     pub findings: Checks<Findings>,
+    /// Whether there is play that no replay has yet.
+    pub is_unsaved: bool,
 }
 
 pub enum Run {
@@ -89,6 +92,7 @@ impl Run {
             Script::Play { people, bots } => {
                 Self::Live(Box::new(Live::new(current, people, least.max(people + bots), true)))
             }
+            Script::Practice => Self::Live(Box::new(Live::new(current, 1, least.max(1), true))),
             Script::Demo { balls, .. } => {
                 Self::Live(Box::new(Live::new(current, 0, least.max(balls), false)))
             }
@@ -116,7 +120,8 @@ impl Run {
             }
             Self::Relayed(_) => return None,
         };
-        Some(Tick { frame, collision, findings, ticks: self.ticks(), cost: start.elapsed() })
+        let is_unsaved = self.live().is_some_and(|live| live.is_recording());
+        Some(Tick { frame, collision, findings, is_unsaved, ticks: self.ticks(), cost: start.elapsed() })
     }
 
     /// Goes to a tick, or as near as the run has got. A replay keeps no snapshots, so it goes back by starting again.

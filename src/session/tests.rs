@@ -8,8 +8,9 @@ use bevy::input::ButtonState;
 use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
+use tiltlab_level::Source;
 use tiltlab_profiler::FrameLog;
-use tiltlab_sim::{IndexKind, Kernel, Method, Replay};
+use tiltlab_sim::{IndexKind, Kernel, Method, Outcome, Phase, READY_TICKS, Replay, Stage};
 
 use super::{Script, Session};
 use crate::fixed_logic::{FixedLogicPlugin, LOGIC_BUDGET, TICK};
@@ -23,9 +24,13 @@ pub fn floor() -> CurrentLevel {
 }
 
 pub fn game(script: Script) -> App {
+    game_on(floor(), script)
+}
+
+pub fn game_on(level: CurrentLevel, script: Script) -> App {
     let mut app = App::new();
     app.init_resource::<FrameLog>().init_resource::<Settings>().init_resource::<Notices>();
-    app.init_resource::<MethodInForce>().insert_resource(floor());
+    app.init_resource::<MethodInForce>().insert_resource(level);
     app.add_plugins((
         MinimalPlugins,
         bevy::input::InputPlugin,
@@ -38,33 +43,56 @@ pub fn game(script: Script) -> App {
     app
 }
 
-fn frame(app: &mut App, time: Duration) {
+pub fn frame(app: &mut App, time: Duration) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(time)).update();
 }
 
-fn session(app: &App) -> &Session {
+pub fn session(app: &App) -> &Session {
     app.world().resource()
 }
 
 /// Frames may give up on ticks when the machine is busy, so this goes by the tick and not by the clock.
-fn play_until(app: &mut App, tick: u32) {
+pub fn play_until(app: &mut App, tick: u32) {
     while session(app).latest.frame.tick < tick {
         frame(app, TICK);
     }
 }
 
+pub fn key(app: &mut App, key_code: KeyCode, state: ButtonState) {
+    let (logical_key, window) = (Key::Dead(None), Entity::PLACEHOLDER);
+    app.world_mut().write_message(KeyboardInput {
+        key_code,
+        logical_key,
+        state,
+        text: None,
+        repeat: false,
+        window,
+    });
+}
+
 fn tap(app: &mut App, key_code: KeyCode) {
-    for state in [ButtonState::Pressed, ButtonState::Released] {
-        let (logical_key, window) = (Key::Dead(None), Entity::PLACEHOLDER);
-        app.world_mut().write_message(KeyboardInput {
-            key_code,
-            logical_key,
-            state,
-            text: None,
-            repeat: false,
-            window,
-        });
+    key(app, key_code, ButtonState::Pressed);
+    key(app, key_code, ButtonState::Released);
+}
+
+/// A level that is won by holding Up, and lost by holding Down. Each title gives other content.
+pub fn straight(title: &str) -> CurrentLevel {
+    let elements =
+        "Floor(at: (0, 0, -2), size: (6, 8)), Start(), Banana(at: (0, 0, -2)), Goal(at: (0, 0, -4))";
+    let source = Source::from_ron(&format!("Level(title: {title:?}, elements: [{elements}])"));
+    let stage = Arc::new(Stage::new(source.read().unwrap()));
+    CurrentLevel { path: "level.ron".into(), stage, source: Arc::new(source) }
+}
+
+/// Waits until `tick`, and then holds a key until the run is over and saved.
+pub fn finish_by(app: &mut App, tick: u32, held: KeyCode) {
+    play_until(app, tick);
+    key(app, held, ButtonState::Pressed);
+    while session(app).latest.frame.phase != Phase::Over {
+        frame(app, TICK);
     }
+    key(app, held, ButtonState::Released);
+    crate::storage::finish(app.world_mut());
 }
 
 fn solved() -> Arc<Replay> {
@@ -142,7 +170,7 @@ fn a_pause_stops_the_ticks_and_swallows_presses() {
 fn a_retry_and_quitting_in_mid_run_each_save_a_replay_that_verifies() {
     let folder = tempfile::tempdir().unwrap();
     let mut app = game(Script::Play { people: 0, bots: 1 });
-    app.insert_resource(super::ReplayFolder(folder.path().join("重放")));
+    app.insert_resource(crate::replays::ReplayFolder(folder.path().join("重放")));
     play_until(&mut app, 150);
     super::retry(app.world_mut());
     play_until(&mut app, 200);
@@ -155,12 +183,15 @@ fn a_retry_and_quitting_in_mid_run_each_save_a_replay_that_verifies() {
         replay.verify(floor().stage, default()).unwrap();
         replay.ticks()
     };
-    let mut ticks: Vec<_> = files.filter(|path| path.is_file()).map(|path| verified_ticks(&path)).collect();
+    let mut ticks: Vec<_> = files
+        .filter(|path| path.extension() == Some("replay".as_ref()))
+        .map(|path| verified_ticks(&path))
+        .collect();
     ticks.sort();
     assert_eq!(ticks, [150, 200]);
 }
 
-fn take_replay(app: &App) -> Replay {
+fn take_replay(app: &App) -> Arc<Replay> {
     session(app).run.lock().unwrap().live().unwrap().take_replay().unwrap()()
 }
 
@@ -246,4 +277,46 @@ fn slow_motion_divides_the_ticks() {
     app.world_mut().resource_mut::<Session>().slowdown = 4;
     (0..40).for_each(|_| frame(&mut app, TICK));
     assert_eq!(session(&app).latest.frame.tick, 10);
+}
+
+#[test]
+fn waiting_stops_the_ticks_and_is_no_time_control() {
+    let mut app = game(Script::Practice);
+    app.world_mut().resource_mut::<Session>().waiting = true;
+    frame(&mut app, 5 * TICK);
+    assert_eq!((session(&app).latest.frame.tick, session(&app).ineligible()), (0, None));
+}
+
+#[test]
+fn a_rewind_shows_each_tick_as_it_was_back_to_the_start_and_play_goes_on_from_any() {
+    for stop in [READY_TICKS, 119, 120, 200] {
+        let mut app = game_on(straight(""), Script::Practice);
+        let mut frames = vec![session(&app).latest.frame.clone()];
+        for tick in 1..700 {
+            if tick == 220 {
+                key(&mut app, KeyCode::ArrowDown, ButtonState::Pressed);
+            }
+            play_until(&mut app, tick);
+            frames.push(session(&app).latest.frame.clone());
+        }
+        key(&mut app, KeyCode::ArrowDown, ButtonState::Released);
+        let Some((Outcome::Fall, clock)) = frames[699].players[0].outcome else { panic!("it fell") };
+
+        super::rewind(app.world_mut(), true);
+        frame(&mut app, TICK);
+        assert_eq!(session(&app).latest.frame.tick, READY_TICKS + clock + 20, "it skips the wait");
+        while session(&app).latest.frame.tick > stop {
+            frame(&mut app, TICK);
+            let (later, shown) = session(&app).last_two_frames();
+            assert!((1..=4).contains(&(later.tick - shown.tick)) && shown.events.is_empty());
+            let then = &frames[shown.tick as usize];
+            assert_eq!((shown.players[0].ball.pose, shown.phase), (then.players[0].ball.pose, then.phase));
+        }
+        super::rewind(app.world_mut(), false);
+        let resumed = session(&app).latest.frame.tick;
+        play_until(&mut app, 400);
+        let replay = take_replay(&app);
+        assert_eq!(replay.verify(straight("").stage, default()).ok(), session(&app).hash());
+        assert_eq!((replay.ticks(), replay.outcome()), (400, None), "the fall after {resumed} is forgotten");
+    }
 }

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::{Run, Session, Tick};
 use crate::input::Sticks;
 use crate::octree_collision::MethodInForce;
+use crate::records::{Reason, Verdict};
 
 /// The run has jumped to another tick, so whatever was easing or fading should start afresh.
 #[derive(Message)]
@@ -39,6 +40,11 @@ impl Session {
 
 /// Goes to a tick of the run so far, and holds it there.
 pub fn seek(world: &mut World, tick: u32) {
+    go_to(world, tick);
+    world.resource_mut::<Session>().hold();
+}
+
+pub(super) fn go_to(world: &mut World, tick: u32) {
     let method = world.resource::<MethodInForce>().0;
     travel(world, |run| {
         // The last tick is played as usual, so that the counters are its own.
@@ -46,7 +52,6 @@ pub fn seek(world: &mut World, tick: u32) {
         run.seek(before.unwrap_or(0));
         before.and_then(|_| run.step(&[], method, default()))
     });
-    world.resource_mut::<Session>().hold();
 }
 
 /// Readies some ticks to be played again and again with [`seek`] and [`Session::step_once`], without a trace in the
@@ -75,6 +80,10 @@ pub fn take_back(world: &mut World, Loan { tick, paused, held }: Loan) {
 
 /// Moves the run, and shows where it has got to. The movement returns its last tick, if it has one.
 fn travel(world: &mut World, movement: impl FnOnce(&mut Run) -> Option<Tick>) {
+    // Any record has to get the run that set it.
+    if world.contains_resource::<Verdict>() && !world.resource::<Session>().lent {
+        super::saving::save_run(world);
+    }
     let session = world.resource_mut::<Session>().into_inner();
     session.slow_tick.take().and_then(|mut job| job.wait());
     let mut run = session.run.lock().unwrap();
@@ -83,7 +92,8 @@ fn travel(world: &mut World, movement: impl FnOnce(&mut Run) -> Option<Tick>) {
     frame.players.iter_mut().for_each(|player| player.ball.jumped = true);
     session.previous = frame.clone();
     session.latest = Tick { frame, ticks: run.ticks(), findings: session.latest.findings, ..last };
-    (session.out_of_ticks, session.step_wanted) = (false, false);
+    (session.out_of_ticks, session.step_wanted, session.rewind) = (false, false, None);
+    session.taint.get_or_insert(Reason::TimeControls);
     drop(run);
     world.insert_resource(Sticks::default());
     world.write_message(Jumped);

@@ -18,7 +18,7 @@ pub use store::Store;
 pub use values::*;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(panel::plugin);
+    app.add_plugins((panel::plugin, store::plugin));
 }
 
 /// A setting as text, for code that treats all of them alike.

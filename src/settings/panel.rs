@@ -4,12 +4,10 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Color32, RichText, Ui};
-use tiltlab_profiler::{Comparison, DebugWindow, widgets};
+use tiltlab_profiler::{DebugWindow, widgets};
 
-use super::{Preset, SETTINGS, Setting, Settings, Store, SwitchStatus, Value};
-use crate::messages::t;
+use super::{Preset, SETTINGS, Setting, Settings, SwitchStatus, Value};
 use crate::schedule::FrameSystems;
-use crate::ui::Notices;
 
 pub const OPTIMISATIONS: &str = "Optimisations";
 
@@ -24,11 +22,7 @@ const HOTKEYS: [KeyCode; 9] = {
 
 pub fn plugin(app: &mut App) {
     DebugWindow::add_panel(app, OPTIMISATIONS, panel);
-    // A comparison's settings are not the player's.
-    let is_unsaved =
-        resource_exists::<Store>.and_then(Comparison::is_idle).and_then(resource_changed::<Settings>);
-    app.add_systems(Update, hotkeys.run_if(DebugWindow::is_open).in_set(FrameSystems::Input))
-        .add_systems(First, save.run_if(is_unsaved));
+    app.add_systems(Update, hotkeys.run_if(DebugWindow::is_open).in_set(FrameSystems::Input));
 }
 
 fn choose(setting: &Setting, settings: &mut Settings, choice: &str) {
@@ -127,19 +121,5 @@ fn counters(ui: &mut Ui, counters: &[(&str, String)]) {
     }
     if !counters.is_empty() {
         ui.label(line);
-    }
-}
-
-fn save(
-    settings: Res<Settings>,
-    store: Res<Store>,
-    mut notices: ResMut<Notices>,
-    mut last: Local<Option<Settings>>,
-) {
-    if let Some(before) = last.replace(settings.clone())
-        && before != *settings
-        && let Err(error) = store.save_changes(&before, &settings)
-    {
-        notices.flash(t!("notice.settings_not_saved", error = format!("{error:#}")));
     }
 }

@@ -1,24 +1,33 @@
 //! The saved settings: only those that the player has changed in the game.
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Write};
+
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use tiltlab_profiler::Comparison;
 
 use super::{Assignment, SETTINGS, Settings};
+use crate::messages::t;
+use crate::storage::{self, Disk, Failure, SaveSystems, Version};
+use crate::ui::Notices;
 
-const VERSION: u32 = 1;
+pub fn plugin(app: &mut App) {
+    // A comparison's settings are not the player's.
+    let is_unsaved =
+        resource_exists::<Store>.and_then(Comparison::is_idle).and_then(resource_changed::<Settings>);
+    app.add_systems(Last, save.run_if(is_unsaved).in_set(SaveSystems));
+}
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Saved {
-    version: u32,
+    version: Version<1>,
     settings: BTreeMap<String, String>,
 }
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct Store(pub PathBuf);
 
 impl Store {
@@ -34,38 +43,27 @@ impl Store {
         Ok(settings)
     }
 
-    /// Saves what differs between the two. The file is read again first, so that it keeps what another copy
-    /// of the game has saved, and so that one that can't be read is never replaced.
-    pub fn save_changes(&self, before: &Settings, after: &Settings) -> anyhow::Result<()> {
-        let mut saved = self.read()?;
-        for setting in SETTINGS.iter().filter(|setting| (setting.get)(before) != (setting.get)(after)) {
-            saved.settings.insert(setting.key.into(), (setting.get)(after));
-        }
-        let write = || -> anyhow::Result<()> {
-            let folder = self.0.parent().context("it has no folder")?;
-            std::fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            writeln!(file, "{}", ron::ser::to_string_pretty(&saved, default())?)?;
-            file.as_file().sync_all()?;
-            file.persist(&self.0)?;
-            Ok(())
-        };
-        write().with_context(|| self.0.display().to_string())
+    /// Saves what differs between the two, and keeps the rest of the file.
+    pub fn save_changes(&self, before: &Settings, after: &Settings) -> Result<(), Failure> {
+        let changed = SETTINGS.iter().filter(|setting| (setting.get)(before) != (setting.get)(after));
+        let changes = changed.map(|setting| (setting.key.into(), (setting.get)(after)));
+        storage::update(&self.0, |saved: &mut Saved| saved.settings.extend(changes)).map(drop)
     }
 
-    fn read(&self) -> anyhow::Result<Saved> {
-        let read = || match std::fs::read(&self.0) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                Ok(Saved { version: VERSION, settings: default() })
-            }
-            bytes => {
-                let saved: Saved = ron::from_str(&encoding_rs::UTF_8.decode(&bytes?).0)?;
-                ensure!(saved.version <= VERSION, "its format {} is from a later release", saved.version);
-                Ok(saved)
-            }
-        };
-        read().with_context(|| self.0.display().to_string())
+    fn read(&self) -> Result<Saved, Failure> {
+        storage::read(&self.0)
     }
+}
+
+fn save(settings: Res<Settings>, store: Res<Store>, disk: Res<Disk>, mut last: Local<Option<Settings>>) {
+    let Some(before) = last.replace(settings.clone()).filter(|before| before != &*settings) else { return };
+    let (store, after) = (store.clone(), settings.clone());
+    let report = |world: &mut World, saved: Result<(), Failure>| {
+        if let Err(failure) = saved {
+            world.resource_mut::<Notices>().flash(t!("notice.settings_not_saved", error = failure));
+        }
+    };
+    disk.run(move || store.save_changes(&before, &after), report);
 }
 
 #[cfg(test)]
@@ -93,6 +91,20 @@ mod tests {
         store.save_changes(&default(), &with_grid()).unwrap();
         assert_eq!(store.load().unwrap(), Settings { frame_cap: FrameCap(Some(30)), ..with_grid() });
         assert_eq!(store.read().unwrap().settings["volume"], "7");
+    }
+
+    #[test]
+    fn the_sample_of_format_1_opens_however_it_is_saved() {
+        let sample = include_str!("../../tests/samples/settings-1.ron");
+        let (_folder, store) = store_holding("");
+        assert_eq!(store.load().unwrap(), Settings::default());
+        let utf_16 = format!("\u{feff}{sample}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [sample.into(), sample.replace('\n', "\r\n").into_bytes(), utf_16] {
+            std::fs::write(&store.0, bytes).unwrap();
+            let expected =
+                Settings { frame_cap: FrameCap(Some(30)), shading: Shading::Simple, ..with_grid() };
+            assert_eq!(store.load().unwrap(), expected);
+        }
     }
 
     #[test]

@@ -106,7 +106,7 @@ fn spawn_views(
     old: Query<(Entity, &View)>,
 ) {
     // Cameras are kept where they can be, since a new one has every mesh queued afresh.
-    let count = session.script.views();
+    let count = session.views();
     old.iter()
         .filter(|(_, view)| view.player >= count)
         .for_each(|(entity, _)| commands.entity(entity).despawn());
