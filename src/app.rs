@@ -32,7 +32,7 @@ pub fn new(output: Output, settings: Settings) -> App {
         (crate::screen::plugin, crate::software::SoftwareRendererPlugin),
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
         (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin, render_switches::plugin, NetPhysicsPlugin),
-        (crate::messages::plugin, crate::quality::plugin, crate::effects::plugin),
+        (crate::course::plugin, crate::messages::plugin, crate::quality::plugin, crate::effects::plugin),
         (shading::plugin, scene::plugin, views::plugin, ui::plugin),
     ));
     if output == Output::Window {

@@ -3,6 +3,7 @@
 mod app;
 mod cli;
 mod commands;
+mod course;
 mod debug;
 mod effects;
 mod fixed_logic;

@@ -5,6 +5,7 @@ use strum::VariantArray;
 
 use super::Control;
 use crate::settings::Settings;
+use crate::ui::Cue;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Action {
@@ -70,6 +71,8 @@ pub struct Actions {
     held: Vec<Action>,
     /// Whatever went down in this frame, bound or not.
     pub buttons: Vec<Button>,
+    /// What the menus made of them.
+    pub cues: Vec<Cue>,
     /// The direction that is held, and the seconds until it steps again.
     repeat: Option<(Action, f32)>,
 }
@@ -83,7 +86,8 @@ impl Actions {
         self.held.contains(&action)
     }
 
-    pub(super) fn is_pressed(&self, action: Action) -> bool {
+    /// Leaves it for whoever acts on it.
+    pub fn is_pressed(&self, action: Action) -> bool {
         self.pressed.contains(&action)
     }
 
@@ -129,5 +133,5 @@ pub fn sample(
         }
         held.extend(is_held.then_some(action));
     }
-    *actions = Actions { pressed, held, buttons, repeat };
+    *actions = Actions { pressed, held, buttons, cues: Vec::new(), repeat };
 }

@@ -7,7 +7,7 @@ use tiltlab_sim::Input;
 
 use super::controls::seats;
 use super::gamepads::Gamepads;
-use super::{Action, Actions, Button};
+
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::views::MAX_VIEWS;
@@ -32,7 +32,7 @@ const MOUSE_SETTLE: f32 = 1.2;
 #[derive(Resource, Default)]
 pub struct Sticks {
     latches: [Latch; MAX_VIEWS],
-    swing_tapped: bool,
+
     /// Everyone gets the first stick, as when they take turns.
     shared: bool,
 }
@@ -41,8 +41,8 @@ impl Sticks {
     /// The input for one tick.
     pub fn take(&mut self) -> [Input; MAX_VIEWS] {
         let inputs = self.latches.each_mut().map(|latch| {
-            let stick = latch.take();
-            Input::from_stick(stick.x, stick.y)
+            let (stick, button) = latch.take();
+            Input { button, ..Input::from_stick(stick.x, stick.y) }
         });
         if self.shared { [inputs[0]; MAX_VIEWS] } else { inputs }
     }
@@ -53,11 +53,14 @@ impl Sticks {
 struct Latch {
     held: Vec2,
     tapped: Vec2,
+    button_held: bool,
+    button_tapped: bool,
 }
 
 impl Latch {
-    fn take(&mut self) -> Vec2 {
-        Vec2::select(self.held.cmpne(Vec2::ZERO), self.held, std::mem::take(&mut self.tapped))
+    fn take(&mut self) -> (Vec2, bool) {
+        let stick = Vec2::select(self.held.cmpne(Vec2::ZERO), self.held, std::mem::take(&mut self.tapped));
+        (stick, std::mem::take(&mut self.button_tapped) || self.button_held)
     }
 }
 
@@ -65,21 +68,23 @@ pub fn sample(
     keys: Res<ButtonInput<KeyCode>>,
     (seated, gamepads): (Res<Gamepads>, Query<&Gamepad>),
     (motion, time): (Res<AccumulatedMouseMotion>, Res<Time<Real>>),
-    actions: Res<Actions>,
+    clicks: Res<ButtonInput<MouseButton>>,
     settings: Res<Settings>,
     session: Option<Res<Session>>,
     cursor: Query<&CursorOptions>,
     mut sticks: ResMut<Sticks>,
     mut mouse: Local<Vec2>,
 ) {
-    let Some(session) = session.filter(|session| !session.paused && session.script.people() > 0) else {
+    let Some(session) =
+        session.filter(|session| !session.paused && !session.waiting && session.script.people() > 0)
+    else {
         // Keys pressed in a menu must not reach the first tick after it.
         (*sticks, *mouse) = default();
         return;
     };
-    sticks.latches.iter_mut().for_each(|latch| latch.held = Vec2::ZERO);
-    // Someone playing alone has every device.
-    sticks.shared = session.script.people() == 1;
+    sticks.latches.iter_mut().for_each(|latch| (latch.held, latch.button_held) = default());
+    // Someone playing alone has every device, and so has the golfer whose turn it is.
+    sticks.shared = session.script.people() == 1 || session.latest().frame.golf.is_some();
     let shared = sticks.shared;
     let owner = |device: usize| if shared { 0 } else { device };
     let seats = seats(&settings);
@@ -93,17 +98,21 @@ pub fn sample(
             latch.tapped += push * f32::from(keys.just_pressed(key));
         }
     }
+    let ([.., swing_key], [.., swing_button]) = (settings.command_keys.0, settings.command_buttons.0);
     for (device, pad) in seated.seated() {
         if let (Some(latch), Ok(gamepad)) = (sticks.latches.get_mut(owner(device)), gamepads.get(pad)) {
             latch.held += shape(gamepad.left_stick()) + gamepad.dpad();
+            latch.button_held |= gamepad.pressed(swing_button);
+            latch.button_tapped |= gamepad.just_pressed(swing_button);
         }
     }
 
     let captured = cursor.iter().any(|cursor| !cursor.visible);
     *mouse = if captured { mouse_tilt(*mouse, motion.delta, time.delta_secs()) } else { Vec2::ZERO };
-    sticks.latches[0].held += *mouse;
-    let clicked = captured && actions.buttons.contains(&Button::Mouse(MouseButton::Left));
-    sticks.swing_tapped |= actions.is_pressed(Action::Swing) || clicked;
+    let first = &mut sticks.latches[0];
+    first.held += *mouse;
+    first.button_held |= keys.pressed(swing_key) || captured && clicks.pressed(MouseButton::Left);
+    first.button_tapped |= keys.just_pressed(swing_key) || captured && clicks.just_pressed(MouseButton::Left);
 }
 
 fn mouse_tilt(tilt: Vec2, moved: Vec2, seconds: f32) -> Vec2 {

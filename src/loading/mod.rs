@@ -37,6 +37,13 @@ pub struct Loading {
     job: Job<Result<Prepared, LoadError>>,
 }
 
+impl Loading {
+    /// Whether it is only to run behind a menu.
+    pub fn is_backdrop(&self) -> bool {
+        matches!(self.script, Some(Script::Demo { .. }))
+    }
+}
+
 /// Gets the error, and the game quits, if there is no level to go on with after a load fails.
 #[derive(Resource)]
 pub struct FirstLoadFailed(pub Sender<LoadError>);

@@ -5,10 +5,11 @@ use bevy_egui::egui::{self, FontId, Key, RichText};
 use tiltlab_net::{DEFAULT_PORT, JoinCode, Options};
 use tiltlab_sim::MAX_PLAYERS;
 
-use super::screens::{MENU, explain, sentence};
-use super::{Online, default_name};
-use crate::input::Actions;
+use super::{Online, default_name, words};
+use crate::input::{Actions, Button};
 use crate::job::Job;
+use crate::messages::t;
+use crate::ui::list::MENU;
 use crate::ui::paint::{Brush, INK, PANEL, RED, WHITE, YELLOW};
 
 const WIDTH: f32 = 420.0;
@@ -18,7 +19,7 @@ pub struct Form {
     address: String,
     /// A host's is made up.
     code: Option<String>,
-    opening: Option<Job<anyhow::Result<Online>>>,
+    opening: Option<Job<Result<Online, String>>>,
     error: Option<String>,
     fresh: bool,
 }
@@ -35,6 +36,8 @@ impl Form {
 
     /// Whether it stays up.
     pub fn show(&mut self, commands: &mut Commands, screen: &Brush, actions: &mut Actions) -> bool {
+        let pad =
+            [GamepadButton::South, GamepadButton::East].map(|it| actions.buttons.contains(&Button::Pad(it)));
         // Letters and Backspace are text here.
         actions.clear();
         let context = screen.painter.ctx();
@@ -46,9 +49,9 @@ impl Form {
         let (go, back) =
             area.show(context, |ui| frame.show(ui, |ui| self.fields(ui, screen.scale)).inner).inner;
         let pressed = |key| !self.fresh && context.input(|input| input.key_pressed(key));
-        let (go, back) = (go || pressed(Key::Enter), back || pressed(Key::Escape));
+        let (go, back) = (go || pad[0] || pressed(Key::Enter), back || pad[1] || pressed(Key::Escape));
         self.fresh &= context.input(|input| input.key_down(Key::Enter) || input.key_down(Key::Space));
-        explain(screen, "Tab goes to the next box, Enter goes on, and Esc goes back.");
+        screen.explain(&t!("form.about"));
 
         if go && self.opening.is_none() {
             self.opening = Some(self.open());
@@ -62,8 +65,8 @@ impl Form {
     }
 
     /// Keeps what was typed, for another try.
-    pub fn fail(&mut self, error: impl std::fmt::Display) {
-        (self.opening, self.error, self.fresh) = (None, Some(sentence(error)), true);
+    pub fn fail(&mut self, error: String) {
+        (self.opening, self.error, self.fresh) = (None, Some(error), true);
     }
 
     /// Whether each of the two buttons was clicked.
@@ -78,15 +81,14 @@ impl Form {
                 egui::TextEdit::singleline(value).font(FontId::proportional(24.0 * scale)).char_limit(255);
             ui.add(edit.hint_text(hint).desired_width(f32::INFINITY))
         };
-        field("Your name", "", &mut self.name);
+        field(&t!("form.name"), "", &mut self.name);
         let address = match &mut self.code {
             Some(code) => {
-                let address =
-                    field("The host's address", "a name or an address, and maybe :port", &mut self.address);
-                field("Join code", "like H4TD-9RWB", code);
+                let address = field(&t!("form.address"), &t!("form.address_hint"), &mut self.address);
+                field(&t!("lobby.code"), &t!("form.code_hint"), code);
                 address
             }
-            None => field("The port to open, or an address and port", "", &mut self.address),
+            None => field(&t!("form.port"), "", &mut self.address),
         };
         if self.fresh {
             address.request_focus();
@@ -94,21 +96,24 @@ impl Form {
         if let Some(error) = &self.error {
             ui.label(text(error, 17.0, RED));
         }
-        let go = if self.code.is_some() { "Join" } else { "Host" };
+        let go = if self.code.is_some() { t!("form.join") } else { t!("form.host") };
         let buttons = |ui: &mut egui::Ui| {
             let go =
-                ui.add_enabled(self.opening.is_none(), egui::Button::new(text(go, 20.0, INK)).fill(YELLOW));
-            (go.clicked(), ui.button(text("Back", 20.0, WHITE)).clicked())
+                ui.add_enabled(self.opening.is_none(), egui::Button::new(text(&go, 20.0, INK)).fill(YELLOW));
+            (go.clicked(), ui.button(text(&t!("menu.back"), 20.0, WHITE)).clicked())
         };
         ui.horizontal(buttons).inner
     }
 
-    fn open(&self) -> Job<anyhow::Result<Online>> {
+    fn open(&self) -> Job<Result<Online, String>> {
         let (address, code) = (self.address.clone(), self.code.clone());
         let options = Options { name: (&self.name).into(), ..default() };
-        Job::start(move || match code {
-            Some(code) => Ok(Online::join(&address, &code.parse()?, options)?),
-            None => Ok(Online::host(&address, JoinCode::random(), MAX_PLAYERS as u8, options)?),
+        Job::start(move || {
+            let online = match code {
+                Some(code) => Online::join(&address, &code.parse().map_err(words::bad_code)?, options),
+                None => Online::host(&address, JoinCode::random(), MAX_PLAYERS as u8, options),
+            };
+            online.map_err(|failure| words::failure(&failure))
         })
     }
 }

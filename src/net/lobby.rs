@@ -3,22 +3,23 @@
 use std::path::PathBuf;
 
 use bevy::prelude::*;
-use bevy_egui::egui::{Align2, Color32};
+use bevy_egui::egui::Align2;
 use tiltlab_level::neverball;
 use tiltlab_net::{Ending, Lobby, MAX_INPUT_DELAY, Readiness, Record, Role};
-use tiltlab_sim::Outcome;
 
-use super::Online;
-use super::overlay::{outcome, player_color};
-use super::screens::{MENU, explain, sentence};
+use super::{Online, words};
 use crate::input::{Action, Actions};
 use crate::loading;
+use crate::messages::{level_title, t};
 use crate::session::Script;
-use crate::ui::list::{List, Row};
-use crate::ui::paint::{Brush, GREEN, PANEL, RED, WHITE, YELLOW};
+use crate::ui::card::{Line, card};
+use crate::ui::list::{List, MENU, Row};
+use crate::ui::paint::{Brush, GREEN, RED, WHITE, YELLOW};
+use crate::ui::results::{line, standings};
+use crate::ui::words::player_color;
 
 const CARD_WIDTH: f32 = 620.0;
-const LINE: f32 = 30.0;
+
 /// A machine may have many. The rest are seldom the ones to give out.
 const ADDRESSES_SHOWN: usize = 2;
 
@@ -67,24 +68,26 @@ impl LobbyScreen {
         let bots: Vec<_> =
             members.filter(|(_, member)| member.role == Role::Bot).map(|(place, _)| place).collect();
         let delay = peer.options().input_delay;
-        let counted =
-            |label, count: usize, choice| Row { value: Some(count.to_string()), ..Row::new(label, choice) };
+        let counted = |label, count: usize, choice| Row::new(label, choice).stepped(count.to_string());
         let hosts = [
-            Row::new("Start", Choice::Start),
-            Row::new("Choose a level", Choice::Level),
-            counted("Bots", bots.len(), Choice::Bots),
+            Row::new(t!("lobby.start"), Choice::Start),
+            Row::new(t!("lobby.choose"), Choice::Level),
+            counted(t!("menu.bots"), bots.len(), Choice::Bots),
         ];
-        let anyones =
-            [counted("Input delay", delay as usize, Choice::Delay), Row::new("Leave", Choice::Leave)];
+        let anyones = [
+            counted(t!("lobby.delay"), delay as usize, Choice::Delay),
+            Row::new(t!("lobby.leave"), Choice::Leave),
+        ];
         let rows: Vec<_> = hosts.into_iter().filter(|_| peer.is_host()).chain(anyones).collect();
         let picked = self.list.show(screen, MENU, &rows, actions).map(|(&choice, step)| (choice, step));
-        explain(screen, &match (rows[self.list.cursor].choice, lobby.as_ref().map(Lobby::check)) {
-            (_, None) => "Calling the host…".into(),
-            (_, Some(Err(mismatch))) if mismatch.is_mismatch() => mismatch.to_string(),
-            (Choice::Start, Some(Err(reason))) => format!("Not yet: {reason}"),
-            (Choice::Delay, _) if peer.is_host() || delay > 0 => "Ticks before your stick counts. With more, your ball is corrected less on others' screens.".into(),
+        screen.explain(&match (rows[self.list.cursor].choice, lobby.as_ref().map(Lobby::check)) {
+            (_, None) => t!("lobby.calling"),
+            (choice, Some(Err(reason))) if reason.is_mismatch() || matches!(choice, Choice::Start) => {
+                words::not_ready(&reason)
+            }
+            (Choice::Delay, _) if peer.is_host() || delay > 0 => t!("lobby.delay_about"),
             _ if peer.is_host() => String::new(),
-            _ => "The host starts the match.".into(),
+            _ => t!("lobby.host_starts"),
         });
 
         // Escape doesn't leave: it may have been meant for a match that has just ended.
@@ -103,74 +106,57 @@ impl LobbyScreen {
 }
 
 fn levels() -> Vec<Row<PathBuf>> {
-    let bundled = tiltlab_level::bundled().into_iter().map(|level| Row::new(level.title, level.name.into()));
+    let bundled = tiltlab_level::bundled()
+        .into_iter()
+        .map(|level| Row::new(level_title(level.name.as_ref(), &level.title), level.name.into()));
     let installed = neverball::installed_sets().into_iter().flat_map(|set| {
         (1..).zip(set.levels).map(move |(number, path)| Row::new(format!("{} {number}", set.title), path))
     });
     bundled.chain(installed).collect()
 }
 
-/// A colour and a name on the left, and words on the right.
-type Line = ((Color32, String), (Color32, String));
-
 fn cards(screen: &Brush, online: &Online, lobby: &Lobby) {
-    let plain = |name: &str, value: String| ((WHITE, name.into()), (YELLOW, value));
-    let mut facts =
-        vec![plain("Level", lobby.level.as_ref().map_or("…".into(), |offer| offer.title.to_string()))];
+    let mut facts = vec![line(
+        t!("lobby.level"),
+        lobby
+            .level
+            .as_ref()
+            .map_or("…".into(), |offer| level_title(offer.name.as_ref(), &offer.title.to_string())),
+    )];
     if let Some((addresses, code)) = &online.invitation {
-        facts.push(plain("Join code", code.to_string()));
-        facts.extend(
-            addresses.iter().take(ADDRESSES_SHOWN).map(|address| plain("Address", address.to_string())),
-        );
+        facts.push(line(t!("lobby.code"), code));
+        facts
+            .extend(addresses.iter().take(ADDRESSES_SHOWN).map(|address| line(t!("lobby.address"), address)));
     }
     let members = lobby.members.iter().enumerate().map(|(place, member)| {
-        let you = if place == usize::from(online.peer.me()) { "  (you)" } else { "" };
+        let is_me = place == usize::from(online.peer.me());
+        let name = if is_me { t!("lobby.you", name = member.name) } else { member.name.to_string() };
         let state = match (member.role, member.readiness) {
-            (Role::Host, _) => (WHITE, "host".into()),
-            (Role::Bot, _) => (WHITE, "bot".into()),
-            (_, Readiness::Ready) => (GREEN, format!("{} ms", member.ping_ms)),
-            (_, Readiness::Loading) => (YELLOW, "loading".into()),
-            (_, Readiness::Missing) => (RED, "lacks the level".into()),
-            (_, Readiness::Differs(_)) => (RED, "level differs".into()),
+            (Role::Host, _) => (WHITE, t!("lobby.host")),
+            (Role::Bot, _) => (WHITE, t!("lobby.bot")),
+            (_, Readiness::Ready) => (GREEN, t!("lobby.ping", milliseconds = member.ping_ms)),
+            (_, Readiness::Loading) => (YELLOW, t!("notice.loading")),
+            (_, Readiness::Missing) => (RED, t!("lobby.lacks")),
+            (_, Readiness::Differs(_)) => (RED, t!("lobby.other_version")),
         };
-        ((player_color(place), format!("{}{you}", member.name)), state)
+        [(player_color(place), name), state]
     });
 
     let mut drop = 14.0;
     for lines in [facts, members.collect(), online.last.as_ref().map(results).unwrap_or_default()] {
-        drop += card(screen, drop, &lines);
+        drop += card(screen, (Align2::RIGHT_TOP, [-40.0, drop]), CARD_WIDTH, &lines);
     }
     if let Some(Record { ending: Ending::Desync(desync), .. }) = &online.last {
-        screen.note(Align2::LEFT_BOTTOM, [64.0, -76.0], RED, &sentence(desync));
+        screen.note(
+            Align2::LEFT_BOTTOM,
+            [64.0, -76.0],
+            RED,
+            &t!("net.desync", name = desync.guest, tick = desync.tick),
+        );
     }
 }
 
-/// Those who reached the goal come first, by time, and then the rest by score.
 fn results(record: &Record) -> Vec<Line> {
-    let mut players: Vec<_> = record.frame.players.iter().enumerate().collect();
-    players.sort_by_key(|(_, player)| match player.outcome {
-        Some((Outcome::Goal, clock)) => (clock, u32::MAX - player.score),
-        _ => (u32::MAX, u32::MAX - player.score),
-    });
-    let lines = (1..).zip(players).map(|(rank, (index, player))| {
-        let result = format!("{}     {} points", outcome(player, record.left[index]), player.score);
-        ((player_color(index), format!("{rank}  {}", record.names[index])), (WHITE, result))
-    });
-    lines.collect()
-}
-
-/// Returns the height that it takes.
-fn card(screen: &Brush, drop: f32, lines: &[Line]) -> f32 {
-    if lines.is_empty() {
-        return 0.0;
-    }
-    let height = 16.0 + LINE * lines.len() as f32;
-    let card = screen.within(screen.rect(Align2::RIGHT_TOP, [-40.0, drop], [CARD_WIDTH, height]));
-    card.panel(card.area, PANEL);
-    for (row, (left, right)) in (0_u8..).zip(lines) {
-        let y = 11.0 + LINE * f32::from(row);
-        card.letters(Align2::LEFT_TOP, [20.0, y], 22.0, left.0, &left.1);
-        card.letters(Align2::RIGHT_TOP, [-20.0, y], 22.0, right.0, &right.1);
-    }
-    height + 8.0
+    let left = |player: usize| record.left.get(player).is_some_and(Option::is_some);
+    standings(&record.frame, |player| words::player(&record.names, player), left)
 }

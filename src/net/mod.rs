@@ -8,6 +8,7 @@ mod online;
 mod overlay;
 mod panel;
 mod screens;
+mod words;
 
 use std::time::Instant;
 
@@ -18,6 +19,7 @@ use tiltlab_net::{Ending, Peer, Record};
 use crate::fixed_logic::{Clock, LOGIC_BUDGET};
 use crate::input::Sticks;
 use crate::loading::Loading;
+use crate::messages::t;
 use crate::octree_collision::MethodInForce;
 use crate::schedule::FrameSystems;
 use crate::session::{self, ReplayFolder, Script, Session, Tick};
@@ -100,7 +102,7 @@ fn follow_peer(world: &mut World) {
         online.starts_when_full = online.peer.start().is_err();
     }
     let news = online.peer.take_news();
-    news.into_iter().for_each(|news| world.resource_mut::<Notices>().tell(news));
+    news.into_iter().for_each(|news| world.resource_mut::<Notices>().tell(words::news(&news)));
     keep_records(world);
 
     let online = world.resource::<Online>();
@@ -116,13 +118,11 @@ fn keep_records(world: &mut World) {
         let saved = world.get_resource().map(|folder: &ReplayFolder| save(&record, folder));
         let mut notices = world.resource_mut::<Notices>();
         match (saved, &record) {
-            (Some(Err(error)), _) => notices.flash(format!("The replay was not saved: {error:#}")),
+            (Some(Err(error)), _) => notices.flash(t!("net.replay_not_saved", error = format!("{error:#}"))),
             (Some(Ok((_, Some(report)))), _) => {
-                notices.flash(format!("The desync is described in {}", report.display()))
+                notices.flash(t!("net.desync_report", file = report.display()))
             }
-            (Some(Ok(_)), Record { ending: Ending::Cut, .. }) => {
-                notices.tell("The replay of the match so far is saved")
-            }
+            (Some(Ok(_)), Record { ending: Ending::Cut, .. }) => notices.tell(t!("net.replay_saved")),
             _ => {}
         }
         world.resource_mut::<Online>().file(record);
@@ -139,10 +139,12 @@ fn leave(world: &mut World) {
     hang_up(world);
     let online = world.remove_resource::<Online>().expect("there was a peer to hang up");
     if let Some(failure) = online.peer.failure() {
-        if online.peer.lobby().is_none() && world.resource_mut::<NetScreen>().try_again(failure) {
+        if online.peer.lobby().is_none()
+            && world.resource_mut::<NetScreen>().try_again(words::failure(failure))
+        {
             return;
         }
-        world.resource_mut::<Notices>().flash(screens::sentence(failure));
+        world.resource_mut::<Notices>().flash(words::failure(failure));
     }
     present(world, &online.peer, Instant::now());
     screens::close(world);

@@ -1,25 +1,20 @@
 //! Which of the network's screens is up, and the first of them.
 
-use std::fmt::Display;
-
 use bevy::prelude::*;
 use bevy_egui::EguiContexts;
-use bevy_egui::egui::Align2;
 use tiltlab_net::Options;
 use tiltlab_sim::Phase;
 
 use super::forms::Form;
 use super::lobby::LobbyScreen;
-use super::{Online, default_name, overlay};
+use super::{Online, default_name, overlay, words};
 use crate::input::{Action, Actions};
 use crate::loading::{CurrentLevel, Loading};
+use crate::messages::t;
 use crate::session::{self, Script, Session};
-use crate::ui::list::{List, Row};
-use crate::ui::paint::{Brush, WHITE, YELLOW};
+use crate::ui::list::{List, MENU, Row};
+use crate::ui::paint::Brush;
 use crate::ui::{Notices, TitleMenu};
-
-/// Where the rows of a menu start, as on the title screen.
-pub const MENU: (Align2, [f32; 2]) = (Align2::LEFT_TOP, [64.0, 176.0]);
 
 const SPARRING_BOTS: u8 = 3;
 
@@ -38,7 +33,7 @@ impl NetScreen {
     }
 
     /// Goes back to the form that led to a refusal, if there was one.
-    pub(super) fn try_again(&mut self, refusal: impl Display) -> bool {
+    pub(super) fn try_again(&mut self, refusal: String) -> bool {
         self.form.as_mut().map(|form| form.fail(refusal)).is_some()
     }
 }
@@ -73,8 +68,7 @@ pub fn show(
     if backdrop.is_some_and(|backdrop| backdrop.latest().frame.phase == Phase::Over) {
         commands.queue(session::retry);
     }
-    let heading = if online.is_some() { "Lobby" } else { "Online" };
-    screen.outlined(Align2::LEFT_TOP, [58.0, 36.0], 104.0, YELLOW, heading);
+    screen.heading(&if online.is_some() { t!("lobby.heading") } else { t!("menu.online") });
     match (online, &mut state.form) {
         (Some(mut online), _) => {
             state.lobby.show(&mut commands, &screen, &mut actions, &mut online, loading.is_some())
@@ -100,19 +94,12 @@ enum Choice {
 impl NetScreen {
     fn choose(&mut self, commands: &mut Commands, screen: &Brush, actions: &mut Actions) {
         let rows = [
-            Row::new(
-                "Host a match",
-                (Choice::Host, "For two to eight. Your guests must be able to reach one UDP port."),
-            ),
-            Row::new("Join a match", (Choice::Join, "You need the host's address and join code.")),
-            Row::new(
-                "Spar with bots",
-                (Choice::Spar, "A networked match on this machine. F3 can make the link bad."),
-            ),
-            Row::new("Back", (Choice::Back, "")),
+            Row::new(t!("net.host"), Choice::Host).about(t!("net.host_about")),
+            Row::new(t!("net.join"), Choice::Join).about(t!("net.join_about")),
+            Row::new(t!("net.spar"), Choice::Spar).about(t!("net.spar_about")),
+            Row::new(t!("menu.back"), Choice::Back),
         ];
-        let picked = self.list.show(screen, MENU, &rows, actions).map(|(&(choice, _), _)| choice);
-        explain(screen, rows[self.list.cursor].choice.1);
+        let picked = self.list.show(screen, MENU, &rows, actions).map(|(&choice, _)| choice);
         match picked.or(actions.take(Action::Back).then_some(Choice::Back)) {
             Some(Choice::Host) => self.form = Some(Form::hosting()),
             Some(Choice::Join) => self.form = Some(Form::joining()),
@@ -133,20 +120,6 @@ pub fn spar(world: &mut World) {
             session::start(world, Script::BACKDROP);
             super::enter(world, online);
         }
-        Err(failure) => world.resource_mut::<Notices>().flash(sentence(failure)),
+        Err(failure) => world.resource_mut::<Notices>().flash(words::failure(&failure)),
     }
-}
-
-/// A line about the chosen row.
-pub fn explain(screen: &Brush, text: &str) {
-    if !text.is_empty() {
-        screen.note(Align2::LEFT_BOTTOM, [64.0, -28.0], WHITE, text);
-    }
-}
-
-/// An error's message, to stand alone on screen.
-pub fn sentence(error: impl Display) -> String {
-    let text = error.to_string();
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

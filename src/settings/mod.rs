@@ -33,6 +33,25 @@ pub struct Setting {
     set: fn(&mut Settings, &str) -> Result<(), String>,
 }
 
+impl Setting {
+    /// For a key that the code names.
+    pub fn named(key: &str) -> &'static Self {
+        SETTINGS.iter().find(|setting| setting.key == key).expect("there is such a setting")
+    }
+
+    /// Goes round its choices. From a value that is not among them, it goes to the default.
+    pub fn step(&self, settings: &mut Settings, step: i8) {
+        let (choices, now) = ((self.choices)(), (self.get)(settings));
+        let at = choices.iter().position(|choice| *choice == now);
+        let next = at.map_or(0, |at| (at as isize + isize::from(step)).rem_euclid(choices.len() as isize));
+        self.choose(settings, &choices[next as usize]);
+    }
+
+    fn choose(&self, settings: &mut Settings, choice: &str) {
+        (self.set)(settings, choice).expect("a setting takes its own choices");
+    }
+}
+
 macro_rules! settings {
     ($(engine: $engine:literal { $($key:ident: $type:ty = $help:literal,)* })*) => {
         /// No setting changes the simulation's results.

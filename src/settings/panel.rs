@@ -25,15 +25,9 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, hotkeys.run_if(DebugWindow::is_open).in_set(FrameSystems::Input));
 }
 
-fn choose(setting: &Setting, settings: &mut Settings, choice: &str) {
-    (setting.set)(settings, choice).expect("a setting takes its own choices");
-}
-
 fn hotkeys(keys: Res<ButtonInput<KeyCode>>, mut settings: ResMut<Settings>) {
     for (setting, _) in SETTINGS.iter().zip(HOTKEYS).filter(|&(_, key)| keys.just_pressed(key)) {
-        let (choices, now) = ((setting.choices)(), (setting.get)(&settings));
-        let next = choices.iter().position(|choice| *choice == now).map_or(0, |at| (at + 1) % choices.len());
-        choose(setting, &mut settings, &choices[next]);
+        setting.step(&mut settings, 1);
     }
 }
 
@@ -100,7 +94,7 @@ fn switch(
         ui.add_space((left + 124.0 - ui.cursor().left()).max(0.0));
         ui.horizontal_wrapped(|ui| choices(ui, setting, &mut value));
     });
-    choose(setting, settings, &value);
+    setting.choose(settings, &value);
     widgets::hint(ui, setting.help);
     let Some(status) = status else { return };
     counters(ui, &status.counters);

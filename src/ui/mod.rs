@@ -1,21 +1,66 @@
 //! The HUD and the menus, painted with egui.
 
+pub mod card;
 mod hud;
 pub mod list;
 mod notices;
 pub mod paint;
+pub mod results;
 mod run_menu;
-mod title_menu;
+mod scorecard;
+mod settings_menu;
+mod title;
+mod window;
+pub mod words;
 
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
 use tiltlab_profiler::Comparison;
 
+use crate::input::Actions;
 use crate::net::{self, NetScreen};
+use crate::replays::ReplayBrowser;
 use crate::session::Session;
-pub use hud::seconds;
+use crate::views::Director;
 pub use notices::Notices;
-pub use title_menu::TitleMenu;
+use settings_menu::SettingsMenu;
+pub use title::TitleMenu;
+pub use window::interrupt;
+
+pub fn plugin(app: &mut App) {
+    let at_title = || resource_exists::<TitleMenu>;
+    let networked = || resource_exists::<NetScreen>;
+    let in_settings = || resource_exists::<SettingsMenu>;
+    let covered = at_title()
+        .or_else(in_settings())
+        .or_else(resource_exists::<ReplayBrowser>)
+        .or_else(net::covers_the_game);
+    let played = |session: Res<Session>| session.script.people() > 0 && !session.script.is_networked();
+    app.init_resource::<Notices>()
+        .init_resource::<title::Choices>()
+        .add_message::<Cue>()
+        .add_plugins(window::plugin)
+        .add_observer(paint::install_theme)
+        .add_observer(|_: On<Remove, TitleMenu>, mut director: ResMut<Director>| director.previewing = false)
+        .add_systems(
+            EguiPrimaryContextPass,
+            (
+                (hud::show, run_menu::show.run_if(Comparison::is_idle.and_then(played)))
+                    .chain()
+                    .run_if(resource_exists::<Session>.and_then(not(covered))),
+                (
+                    title::show.run_if(at_title().and_then(not(in_settings()))),
+                    settings_menu::show.run_if(in_settings()),
+                    net::show.run_if(networked()),
+                )
+                    .chain_ignore_deferred()
+                    .run_if(Comparison::is_idle),
+                notices::show,
+            )
+                .chain_ignore_deferred(),
+        )
+        .add_systems(Last, send_cues);
+}
 
 /// Something that the interface wants to be heard.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,25 +72,13 @@ pub enum Cue {
     Record,
 }
 
-/// Pauses a run that people are playing on this machine alone.
-pub fn interrupt(session: &mut Session) {
-    let playing = session.script.people() > 0 && session.latest().frame.phase != tiltlab_sim::Phase::Over;
-    session.paused |= playing && !session.script.is_networked();
-}
-
-pub fn plugin(app: &mut App) {
-    let at_title = || resource_exists::<TitleMenu>;
-    let networked = || resource_exists::<NetScreen>;
-    app.init_resource::<Notices>().add_message::<Cue>().add_observer(paint::install_theme).add_systems(
-        EguiPrimaryContextPass,
-        (
-            (hud::show, run_menu::show.run_if(Comparison::is_idle.and_then(not(networked()))))
-                .chain()
-                .run_if(resource_exists::<Session>.and_then(not(at_title().or_else(net::covers_the_game)))),
-            title_menu::show.run_if(at_title().and_then(Comparison::is_idle)),
-            net::show.run_if(networked().and_then(Comparison::is_idle)),
-            notices::show,
-        )
-            .chain(),
-    );
+fn send_cues(
+    mut actions: ResMut<Actions>,
+    mut cues: MessageWriter<Cue>,
+    verdict: Option<Res<crate::records::Verdict>>,
+) {
+    cues.write_batch(actions.cues.drain(..));
+    if verdict.is_some_and(|verdict| verdict.is_added() && verdict.is_record()) {
+        cues.write(Cue::Record);
+    }
 }

@@ -13,6 +13,9 @@ use crate::messages::t;
 
 const READING_TIME: Duration = Duration::from_secs(7);
 
+/// A load that is over this soon shows no bar, which would only flicker.
+const QUICK_LOAD: Duration = Duration::from_millis(400);
+
 /// More would hide the game. All of them reach the terminal.
 const MOST_SHOWN: usize = 3;
 
@@ -40,6 +43,8 @@ pub fn show(
     mut contexts: EguiContexts,
     mut notices: ResMut<Notices>,
     loading: Option<Res<Loading>>,
+    time: Res<Time<Real>>,
+    mut waited: Local<Duration>,
 ) -> Result {
     let screen = Brush::new(contexts.ctx_mut()?);
     notices.passing.retain(|(_, since)| since.elapsed() < READING_TIME);
@@ -49,7 +54,8 @@ pub fn show(
     for (text, color) in error.chain(passing) {
         drop += 6.0 + screen.note(Align2::CENTER_TOP, [0.0, drop], color, &text);
     }
-    if let Some(loading) = loading {
+    *waited = if loading.is_some() { *waited + time.delta() } else { Duration::ZERO };
+    if let Some(loading) = loading.filter(|_| *waited > QUICK_LOAD) {
         let card = screen.within(screen.rect(Align2::CENTER_CENTER, [0.0; 2], [460.0, 96.0]));
         card.panel(card.area, PANEL);
         card.letters(Align2::CENTER_TOP, [0.0, 18.0], 24.0, WHITE, &t!("notice.loading"));

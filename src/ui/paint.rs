@@ -75,6 +75,30 @@ impl Brush {
         FontId::new((size * self.scale).round(), display_family())
     }
 
+    /// The size, up to `size`, at which `text` is no wider than `width`.
+    pub fn fitting(&self, text: &str, size: f32, width: f32) -> f32 {
+        let natural = self.painter.layout_no_wrap(text.into(), self.display_font(size), WHITE).size().x;
+        (size * width * self.scale / natural).floor().clamp(size / 3.0, size)
+    }
+
+    /// The name of a menu's screen.
+    pub fn heading(&self, text: &str) {
+        self.outlined(
+            Align2::LEFT_CENTER,
+            [58.0, 78.0 - self.area.height() / self.scale / 2.0],
+            self.fitting(text, 92.0, 780.0),
+            YELLOW,
+            text,
+        );
+    }
+
+    /// A line about what is chosen in a menu.
+    pub fn explain(&self, text: &str) {
+        if !text.is_empty() {
+            self.note(Align2::LEFT_BOTTOM, [64.0, -22.0], WHITE, text);
+        }
+    }
+
     /// Display lettering, for use on a panel.
     pub fn letters(&self, anchor: Align2, offset: [f32; 2], size: f32, color: Color32, text: &str) -> Rect {
         // A glyph reaches the GPU a frame after its first use, so a running number would blink.

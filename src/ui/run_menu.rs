@@ -1,4 +1,4 @@
-//! Pausing, retrying, and the results when a run is over.
+//! Pausing, retrying, and the way on when a run is over.
 
 use std::path::{Path, PathBuf};
 
@@ -6,75 +6,128 @@ use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 use bevy_egui::egui::Align2;
 use tiltlab_level::{Mode, neverball};
-use tiltlab_sim::{Frame, Outcome, Phase};
+use tiltlab_sim::{Outcome, Phase};
 
-use super::TitleMenu;
-use super::hud::seconds;
 use super::list::{List, Row};
-use super::paint::{Brush, WHITE};
+use super::paint::{Brush, RED, WHITE, YELLOW};
+use super::results::Results;
+use super::{SettingsMenu, TitleMenu};
+use crate::course::{Course, Step};
 use crate::input::{Action, Actions};
-use crate::loading::{self, CurrentLevel};
-use crate::session::{self, Script, Session};
+use crate::loading::{self, Loading};
+use crate::messages::t;
+use crate::session::{self, Session};
 
 /// The results wait this many seconds, so that keys still held for tilting don't choose anything.
-const RESULTS_DELAY: f32 = 0.8;
+const RESULTS_DELAY: f32 = 1.0;
 
+/// In a course, the next life begins by itself this many seconds after a fall.
+const NEXT_LIFE_DELAY: f32 = 2.2;
+
+#[derive(Clone)]
 enum Choice {
     Resume,
     Next(PathBuf),
+    GoOn,
     Retry,
+    Watch,
+    Keep,
+    Settings,
     Menu,
     Quit,
 }
 
 /// The menu that is up.
+#[derive(Default)]
 pub struct Open {
-    rows: Vec<Row<Choice>>,
     list: List,
-    since: f32,
+    seconds: f32,
+    /// The level that follows this one.
+    next: Option<PathBuf>,
 }
 
 pub fn show(
     mut commands: Commands,
     mut contexts: EguiContexts,
     mut session: ResMut<Session>,
-    current: Res<CurrentLevel>,
+    results: Results,
     mut actions: ResMut<Actions>,
-    time: Res<Time<Real>>,
+
+    (time, loading): (Res<Time<Real>>, Option<Res<Loading>>),
     mut open: Local<Option<Open>>,
 ) -> Result {
-    if actions.take(Action::Retry) {
+    // In a course or a round, every try counts.
+    let free = results.course.is_none() && results.round.is_none();
+    if actions.take(Action::Retry) && free {
         commands.queue(session::retry);
     }
-    let over = session.latest().frame.phase == Phase::Over || session.is_out_of_ticks();
+    let over = session.latest().frame.phase == Phase::Over;
     if !over && (actions.take(Action::Pause) || session.paused && actions.take(Action::Back)) {
         session.paused = !session.paused;
         actions.clear();
     }
-    if session.is_added() || !(over || session.paused) {
+    if session.is_added() || !(over || session.paused) || session.is_rewinding() || loading.is_some() {
         *open = None;
         return Ok(());
     }
 
-    let now = time.elapsed_secs();
-    let open =
-        open.get_or_insert_with(|| Open { rows: rows(&session, &current.path), list: default(), since: now });
+    let mode = results.current.level().mode;
+    let open = open.get_or_insert_with(|| Open {
+        next: over.then(|| next_level(&results.current.path, mode)).flatten(),
+        ..default()
+    });
+    open.seconds += time.delta_secs();
+    let step = results.course.as_ref().and_then(|course| course.step_after(&session));
     let screen = Brush::new(contexts.ctx_mut()?);
-    if session.paused {
-        screen.outlined(Align2::CENTER_TOP, [0.0, 122.0], 92.0, WHITE, "Paused");
-    } else if now - open.since < RESULTS_DELAY {
+    let (rows, place) = if !over {
+        screen.outlined(Align2::CENTER_TOP, [0.0, 122.0], 92.0, WHITE, &t!("run.paused"));
+        let rows = [
+            Some(Row::new(t!("run.resume"), Choice::Resume)),
+            free.then(|| Row::new(t!("run.retry"), Choice::Retry)),
+            Some(Row::new(t!("menu.settings"), Choice::Settings)),
+        ];
+        (rows.to_vec(), (Align2::CENTER_TOP, [0.0, 300.0]))
+    } else if open.seconds < RESULTS_DELAY {
         return Ok(());
-    } else if let Some(summary) = summary(&session.latest().frame) {
-        screen.outlined(Align2::CENTER_TOP, [0.0, 226.0], 28.0, WHITE, &summary);
-    }
-    let picked = open.list.show(&screen, (Align2::CENTER_BOTTOM, [0.0, -190.0]), &open.rows, &mut actions);
-    match picked.map(|(choice, _)| choice).or(actions.take(Action::Back).then_some(&Choice::Menu)) {
+    } else if step == Some(Step::Again) {
+        if open.seconds > NEXT_LIFE_DELAY || actions.take(Action::Confirm) {
+            commands.queue(Course::go_on);
+        }
+        return Ok(());
+    } else {
+        results.show(&screen, &session);
+        let ending = match (step, &results.round) {
+            (Some(Step::Complete), _) => Some((YELLOW, t!("run.course_complete"))),
+            (Some(Step::GameOver), _) => Some((RED, t!("run.game_over"))),
+            (_, Some(round)) if round.next_hole().is_none() => Some((YELLOW, t!("run.round_complete"))),
+            _ => None,
+        };
+        if let Some((color, text)) = ending {
+            screen.outlined(Align2::CENTER_BOTTOM, [0.0, -56.0], 64.0, color, &text);
+        }
+        let rows = [
+            way_on(&results, &session, step, open.next.as_ref()),
+            free.then(|| Row::new(t!("run.retry"), Choice::Retry)),
+            Some(Row::new(t!("run.watch"), Choice::Watch)),
+            Some(Row::new(if session.is_kept() { t!("run.kept") } else { t!("run.keep") }, Choice::Keep)),
+        ];
+        (rows.to_vec(), (Align2::RIGHT_TOP, [-40.0, 270.0]))
+    };
+    let leave = [Row::new(t!("run.menu"), Choice::Menu), Row::new(t!("menu.quit"), Choice::Quit)];
+    let rows: Vec<_> = rows.into_iter().flatten().chain(leave).collect();
+    let picked = open.list.show(&screen, place, &rows, &mut actions).map(|(choice, _)| choice.clone());
+    // Escape must not throw a course away.
+    match picked.or((free && actions.take(Action::Back)).then_some(Choice::Menu)) {
         Some(Choice::Resume) => session.paused = false,
         Some(Choice::Next(path)) => {
-            let (path, script) = (path.clone(), session.script.clone());
+            let script = session.script.clone();
             commands.queue(|world: &mut World| loading::start(world, path, script));
         }
+        Some(Choice::GoOn) => commands.queue(Course::go_on),
         Some(Choice::Retry) => commands.queue(session::retry),
+        Some(Choice::Watch) => commands.queue(session::watch_replay),
+        Some(Choice::Keep) => commands.queue(session::keep_replay),
+        Some(Choice::Settings) => commands.init_resource::<SettingsMenu>(),
         Some(Choice::Menu) => commands.queue(TitleMenu::open),
         Some(Choice::Quit) => _ = commands.write_message(AppExit::Success),
         None => {}
@@ -82,43 +135,40 @@ pub fn show(
     Ok(())
 }
 
-fn rows(session: &Session, level: &Path) -> Vec<Row<Choice>> {
-    let played = matches!(session.script, Script::Play { .. });
-    let first = if session.paused {
-        Some(Row::new("Resume", Choice::Resume))
-    } else if played && winner(&session.latest().frame).is_some() {
-        next_level(level).map(|next| Row::new("Next floor", Choice::Next(next)))
-    } else {
-        None
+fn way_on(
+    results: &Results,
+    session: &Session,
+    step: Option<Step>,
+    next: Option<&PathBuf>,
+) -> Option<Row<Choice>> {
+    let mode = results.current.level().mode;
+    let label = match mode {
+        Mode::Main | Mode::Lab => t!("run.next_floor"),
+        Mode::Race => t!("run.next_circuit"),
+        Mode::Golf => t!("run.next_hole"),
     };
-    let again = Row::new(if played { "Retry" } else { "Watch again" }, Choice::Retry);
-    first
-        .into_iter()
-        .chain([again, Row::new("Level menu", Choice::Menu), Row::new("Quit", Choice::Quit)])
-        .collect()
+    let cleared = session
+        .latest()
+        .frame
+        .players
+        .iter()
+        .any(|player| matches!(player.outcome, Some((Outcome::Goal, _))));
+    match (&results.course, &results.round) {
+        (Some(_), _) if step == Some(Step::Onward) => Some(Row::new(label, Choice::GoOn)),
+        (Some(course), _) => (step == Some(Step::Continue))
+            .then(|| Row::new(t!("run.continue", left = course.progress.continues), Choice::GoOn)),
+        (_, Some(round)) => round.next_hole().map(|hole| Row::new(label, Choice::Next(hole.clone()))),
+        _ => next
+            .filter(|_| cleared || mode == Mode::Golf)
+            .map(|next| Row::new(label, Choice::Next(next.clone()))),
+    }
 }
 
-/// The first player to reach the goal, and the clock when they did.
-fn winner(frame: &Frame) -> Option<(usize, u32)> {
-    let finishes = frame.players.iter().enumerate().filter_map(|(index, player)| match player.outcome? {
-        (Outcome::Goal, clock) => Some((index, clock)),
-        _ => None,
-    });
-    finishes.min_by_key(|&(_, clock)| clock)
-}
-
-fn summary(frame: &Frame) -> Option<String> {
-    let (player, clock) = winner(frame)?;
-    let (whole, hundredths) = seconds(clock);
-    let who = if frame.players.len() > 1 { format!("P{} first", player + 1) } else { "Cleared".into() };
-    Some(format!("{who} in {whole}.{hundredths:02} s   Score {}", frame.players[player].score))
-}
-
-/// The one after it among the bundled floors, or in its Neverball set.
-fn next_level(level: &Path) -> Option<PathBuf> {
-    let floors = tiltlab_level::bundled().into_iter().filter(|floor| floor.mode == Mode::Main);
-    let floors: Vec<_> = floors.map(|floor| PathBuf::from(floor.name)).collect();
-    let mut courses =
-        std::iter::once(floors).chain(neverball::installed_sets().into_iter().map(|set| set.levels));
-    courses.find_map(|course| course.into_iter().skip_while(|path| path != level).nth(1))
+/// The one after it among the bundled levels of its mode, or in its Neverball set.
+fn next_level(level: &Path, mode: Mode) -> Option<PathBuf> {
+    let after = |series: Vec<PathBuf>| series.into_iter().skip_while(|path| path != level).nth(1);
+    let bundled =
+        tiltlab_level::bundled().into_iter().filter(|other| other.mode == mode && mode != Mode::Lab);
+    after(bundled.map(|other| other.name.into()).collect())
+        .or_else(|| neverball::installed_sets().into_iter().find_map(|set| after(set.levels)))
 }

@@ -1,11 +1,13 @@
 //! The chase camera. Its heading and pitch come from the simulation; leaning and avoiding walls are only
 //! for show.
 
+use std::f32::consts::PI;
+
 use bevy::prelude::*;
 use tiltlab_render::viewpoint::FrozenView;
 use tiltlab_sim::{Outcome, PlayerFrame};
 
-use super::View;
+use super::{Director, View};
 use crate::fixed_logic::Shown;
 use crate::loading::CurrentLevel;
 use crate::math::{ToBevy, to_sim};
@@ -26,18 +28,18 @@ const CLEARANCE: f32 = 0.4;
 const RISE: f32 = 6.0;
 const SETTLE: f32 = 2.5;
 
-/// What the cameras are to show, when it isn't the chase.
-#[derive(Resource, Default)]
-pub struct Director {
-    /// Something else places them.
-    pub free: bool,
-}
+/// After the goal the camera swings round to the monkey's face in this many seconds, and drifts on at this many
+/// radians a second.
+const CHEER_SECONDS: f32 = 1.6;
+const CHEER_DRIFT: f32 = 0.12;
 
 #[derive(Component, Default)]
 pub struct Chase {
     /// Turns the level camera into the leaning one. The stage itself never moves for tilt.
     pub lean: Quat,
     last: Option<Placed>,
+    /// When the ball was first seen to have reached the goal, in seconds.
+    won: Option<f32>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +72,9 @@ pub fn follow_balls(
             shown.seconds,
             first_hit,
         );
+        if let Some(overruled) = director.overrule(&transform, distance) {
+            (*transform, chase.lean) = (overruled, Quat::IDENTITY);
+        }
     }
 }
 
@@ -82,7 +87,12 @@ impl Chase {
         first_hit: impl Fn(Vec3, Vec3) -> Option<f32>,
     ) -> Transform {
         let ball = player.ball.pose.translation.to_bevy();
-        let heading = Quat::from_rotation_y(player.heading);
+        let has_won = matches!(player.outcome, Some((Outcome::Goal, _)));
+        self.won = has_won.then(|| self.won.unwrap_or(seconds));
+        let cheering = self.won.map_or(0.0, |won| (seconds - won).max(0.0));
+        let round =
+            PI * EaseFunction::SmoothStep.sample_clamped(cheering / CHEER_SECONDS) + CHEER_DRIFT * cheering;
+        let heading = Quat::from_rotation_y(player.heading + round);
         let lean = Quat::from_rotation_z(LEAN * player.tilt.x) * Quat::from_rotation_x(LEAN * player.tilt.y);
         self.lean = heading * lean * heading.inverse();
         let (aim, up) = (ball + self.lean * Vec3::Y * player.radius, self.lean * Vec3::Y);
@@ -108,7 +118,7 @@ impl Chase {
         // Under a roof no lift is clear, and staying low and close is best.
         let wanted = LIFTS.into_iter().find(|&lift| reach_at(lift) >= 1.0).unwrap_or(0.0);
         let ease = |from: f32, to: f32, rate: f32, since: f32| {
-            to.lerp(from, (rate * (since - seconds)).exp().min(1.0))
+            to.lerp(from, (-rate * (since - seconds).abs()).exp())
         };
         let lift = last.map_or(wanted, |last| {
             ease(last.lift, wanted, if wanted > last.lift { RISE } else { SETTLE }, last.seconds)

@@ -1,6 +1,7 @@
 //! A camera for each person, side by side, and one more that draws the interface over them.
 
 mod chase;
+mod director;
 mod sky;
 
 use bevy::camera::visibility::RenderLayers;
@@ -21,7 +22,7 @@ use crate::screen::{Interface, OnScreen};
 use crate::session::Session;
 use crate::shading::is_software;
 
-pub use chase::Director;
+pub use director::Director;
 pub use sky::horizon_color;
 
 pub const MAX_VIEWS: usize = 4;
@@ -55,7 +56,9 @@ pub fn plugin(app: &mut App) {
                 follow_window,
                 spawn_views.run_if(resource_added::<Session>),
                 (lay_out, choose_range),
-                (sky::spawn, chase::follow_balls, sky::stay_level).chain().run_if(resource_exists::<Session>),
+                (sky::spawn, director::direct, chase::follow_balls, sky::stay_level)
+                    .chain()
+                    .run_if(resource_exists::<Session>),
             )
                 .chain()
                 .in_set(FrameSystems::Present),

@@ -13,7 +13,9 @@ use crate::handshake::{Door, Refusal, Response};
 use crate::link::Link;
 use crate::message::{Relay, Report, Round, Span, ToGuest, ToHost};
 use crate::peer::Desk;
-use crate::{Content, Desync, Ending, JoinCode, Label, Lobby, Match, Member, NotReady, Readiness, Role};
+use crate::{
+    Content, Desync, Ending, JoinCode, Label, Lobby, Match, Member, News, NotReady, Readiness, Role,
+};
 
 /// The ticks that a match goes on for once it has a result, for the balls to fly and the players to see it.
 const ENCORE_TICKS: u32 = 3 * TICK_HZ;
@@ -80,7 +82,7 @@ impl Host {
         match (visitor.link.open(desk.now, datagram), &mut desk.playing) {
             (Some(ToHost::Lobby { name, level }), None) => {
                 if visitor.name.is_none() {
-                    desk.news.push(format!("{name} joined"));
+                    desk.news.push(News::Joined(name.clone()));
                 }
                 (visitor.name, visitor.level) = (Some(name), level);
             }
@@ -88,7 +90,7 @@ impl Host {
                 playing.learn(player, &report.inputs);
                 visitor.report = Some(report);
             }
-            (Some(ToHost::Bye), _) => self.vacate(desk, player, "left"),
+            (Some(ToHost::Bye), _) => self.vacate(desk, player, News::Left),
             _ => {}
         }
     }
@@ -148,18 +150,18 @@ impl Host {
             .map(|(player, _)| player)
             .collect();
         for player in lost {
-            self.vacate(desk, player, "lost the connection");
+            self.vacate(desk, player, News::Lost);
             self.progressed = now;
         }
     }
 
-    fn vacate(&mut self, desk: &mut Desk, player: u8, why: &str) {
+    fn vacate(&mut self, desk: &mut Desk, player: u8, why: fn(Label) -> News) {
         let seat = std::mem::replace(&mut self.seats[usize::from(player) - 1], Seat::Vacated);
         let Seat::Guest(mut visitor) = seat else { return };
         desk.say_goodbye(&mut visitor.link, &ToGuest::Removed);
         match &mut desk.playing {
             Some(playing) => playing.withdraw(player),
-            None => desk.news.extend(visitor.name.map(|name| format!("{name} {why}"))),
+            None => desk.news.extend(visitor.name.map(why)),
         }
     }
 
@@ -198,7 +200,7 @@ impl Host {
 
     pub fn remove(&mut self, desk: &mut Desk, member: usize) {
         if (1..=self.seats.len()).contains(&member) {
-            self.vacate(desk, member as u8, "was removed");
+            self.vacate(desk, member as u8, News::Removed);
             self.close_ranks();
             self.publish(desk);
         }

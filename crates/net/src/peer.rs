@@ -13,8 +13,8 @@ use crate::host::Host;
 use crate::link::Link;
 use crate::transport::Wire;
 use crate::{
-    Conditions, Content, Ending, Failure, JoinCode, Label, Lobby, Match, NotReady, Offer, Record, Traffic,
-    Transport,
+    Conditions, Content, Ending, Failure, JoinCode, Label, Lobby, Match, News, NotReady, Offer, Record,
+    Traffic, Transport,
 };
 
 /// How long a match waits for a silent peer. Everyone stands still for most of it.
@@ -74,7 +74,7 @@ pub(crate) struct Desk {
     pub content: Option<Content>,
     pub playing: Option<Match>,
     records: VecDeque<Record>,
-    pub news: Vec<String>,
+    pub news: Vec<News>,
 }
 
 impl Desk {
@@ -213,7 +213,7 @@ impl Peer {
     }
 
     /// Who has come and gone since the last call, in words.
-    pub fn take_news(&mut self) -> Vec<String> {
+    pub fn take_news(&mut self) -> Vec<News> {
         std::mem::take(&mut self.desk.news)
     }
 

@@ -17,7 +17,7 @@ pub(crate) use self::pace::Pace;
 use self::rollback::Rollback;
 use self::view::View;
 use crate::message::{Round, Span};
-use crate::{Content, Ending, Label, MAX_INPUT_DELAY, Options, PREDICTION_WINDOW, Record};
+use crate::{Content, Ending, Label, MAX_INPUT_DELAY, News, Options, PREDICTION_WINDOW, Record};
 
 /// In ticks: no honest peer's inputs are further ahead of another's tick.
 const FURTHEST_AHEAD: u32 = PREDICTION_WINDOW + 2 * (MAX_INPUT_DELAY + 1);
@@ -185,12 +185,12 @@ impl Match {
         Span { first: first as u32, values: self.hashes[first..].into() }
     }
 
-    pub(crate) fn take_departures(&mut self) -> Vec<String> {
+    pub(crate) fn take_departures(&mut self) -> Vec<News> {
         let mut news = Vec::new();
         for (player, name) in self.ledger.players().zip(&self.names) {
             if let Some(tick) = self.left_at(player).filter(|_| !self.missed.contains(&player)) {
                 self.missed.push(player);
-                news.push(format!("{name} left at tick {tick}"));
+                news.push(News::Withdrew(name.clone(), tick));
             }
         }
         news

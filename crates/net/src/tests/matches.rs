@@ -93,7 +93,7 @@ fn a_long_match_outlives_a_guest_that_dies_and_still_seldom_stalls() {
     let records = party.finish(TICKS);
     party.assert_agreement(&records, TICKS);
     assert!(records.iter().all(|record| record.diagnostics.stalls * 50 < TICKS));
-    let news = format!("Guest 2 left at tick {}", records[0].left[2].unwrap());
+    let news = crate::News::Withdrew("Guest 2".into(), records[0].left[2].unwrap());
     assert!([0, 1].into_iter().all(|index| party.peer(index).take_news().contains(&news)));
 }
 
