@@ -24,6 +24,9 @@ const TOP_SPEED: f32 = 80.0;
 /// which costs less than sweeping thousands of small bodies.
 const LOOKAHEAD: f32 = 3.2;
 
+/// The cosine of the steepest slope that counts as a floor. Paper slides off any that is steeper.
+const STEEPEST: f32 = 0.25;
+
 /// What a collider is, and so what it touches. Bits pass through each other, which is what lets there be thousands.
 #[derive(Clone, Copy)]
 pub enum Layer {
@@ -82,7 +85,10 @@ impl Physics {
         };
         for (&at, player) in balls.iter().zip(&frame.players) {
             let body = RigidBodyBuilder::kinematic_position_based().translation(at);
-            let collider = ColliderBuilder::new(plough(player.radius)).friction(0.1).restitution(0.3);
+            let collider = ColliderBuilder::new(plough(player.radius))
+                .friction(0.0)
+                .friction_combine_rule(CoefficientCombineRule::Min)
+                .restitution(0.3);
             let ball = physics.insert(body, collider, Layer::Solid);
             physics.balls.push((ball, player.radius));
         }
@@ -131,7 +137,7 @@ impl Physics {
             let toward_body = if pair.collider1 == collider { -1.0 } else { 1.0 };
             let touching =
                 pair.solver_manifolds().iter().filter(|manifold| !manifold.data.solver_contacts.is_empty());
-            touching.map(|manifold| toward_body * manifold.data.normal).find(|normal| normal.y > 0.5)
+            touching.map(|manifold| toward_body * manifold.data.normal).find(|normal| normal.y > STEEPEST)
         })
     }
 

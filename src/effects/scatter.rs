@@ -22,9 +22,6 @@ const CELL: f32 = 6.0;
 const STIRRING: f32 = 1.5;
 const KNOCK: f32 = 7.0;
 
-/// In ball diameters a second. Rapier's own limit for sleep is so low that a fallen pin may tremble above it for ever.
-const AT_REST: f32 = 0.15;
-
 /// The share of a knock that goes upward. A light thing that only slid away would be no fun to hit.
 const LOFT: f32 = 0.55;
 
@@ -34,7 +31,7 @@ const WARNING: f32 = 0.05;
 /// A piece that has been loose for this many seconds gives way to a new one when the budget is spent.
 const HAD_ITS_TURN: f32 = 0.4;
 
-/// The most pieces that come loose in a frame. The rest are still in the way in the next.
+/// The most pieces that come loose in a frame.
 const MOST_AT_ONCE: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -178,25 +175,25 @@ impl Scatter {
         found
     }
 
-    /// Gives bodies to pieces, and to all that are stacked with them, as far as the budget goes.
+    /// Gives bodies to pieces, and to all that are stacked with them. Those that there is no room for wait, so that
+    /// none is left standing on air.
     pub fn loosen(&mut self, mut wanted: Vec<usize>, physics: &mut Physics, bits: &mut Bits, budget: usize) {
         let (mut next, mut loosened) = (0, 0);
         while let Some(&index) = wanted.get(next) {
-            if loosened == MOST_AT_ONCE {
-                self.stirred = wanted.split_off(next);
-                return;
-            }
             next += 1;
             let Piece { place, reach, state: State::Standing } = self.pieces[index] else { continue };
-            let room = bits.len() + self.loose() < budget
-                || bits.remove_oldest(physics)
-                || self.give_up_oldest(physics, HAD_ITS_TURN);
+            let room = loosened < MOST_AT_ONCE
+                && (bits.len() + self.loose() < budget
+                    || bits.remove_oldest(physics)
+                    || self.give_up_oldest(physics, HAD_ITS_TURN));
             if !room {
+                self.stirred = wanted.split_off(next - 1);
+                self.stirred.sort_unstable();
+                self.stirred.dedup();
                 return;
             }
             let (body, collider) = build(&physics.level().scatter[index], place);
             let body = physics.insert(body, collider, Layer::Scenery);
-            physics.body_mut(body).activation_mut().normalized_linear_threshold = AT_REST;
             self.loose.push(Loose { piece: index, body, age: 0.0, speed: 0.0 });
             self.pieces[index].state = State::Loose;
             let cell = self.cell_of(place.translation);
@@ -210,18 +207,13 @@ impl Scatter {
         }
     }
 
-    /// Takes back the body of the piece that has been loose longest, if that is `age` seconds or more, and
-    /// returns whether it did. A piece that is on the move goes with it.
+    /// Takes away the piece that has been loose longest, if that is `age` seconds or more. Returns whether it did.
     pub fn give_up_oldest(&mut self, physics: &mut Physics, age: f32) -> bool {
         let due = self.loose.first().is_some_and(|oldest| oldest.age >= age);
         if due {
             let oldest = self.loose.remove(0);
-            let speed = physics.body(oldest.body).linvel().length();
             physics.remove(oldest.body);
             self.pieces[oldest.piece].state = State::Gone;
-            if speed < STIRRING * physics.level().physics.ball_radius {
-                self.stand(oldest.piece);
-            }
         }
         due
     }
@@ -267,11 +259,13 @@ impl Scatter {
 
 fn build(prop: &Prop, place: Transform) -> (RigidBodyBuilder, ColliderBuilder) {
     let half = prop.shape.half_extents().to_bevy();
-    // What is round would roll for ever, and never give its body back.
     let (collider, spin_damping) = match prop.shape {
+        // Undamped, it would roll for ever and never give its body back.
         PropShape::Ball { radius } => (ColliderBuilder::ball(radius).restitution(0.7), 3.0),
-        PropShape::Crate { .. } => (ColliderBuilder::cuboid(half.x, half.y, half.z).restitution(0.2), 0.3),
-        PropShape::Pin { .. } => (ColliderBuilder::cylinder(half.y, half.x).restitution(0.4), 2.0),
+        // Rapier's cylinders, once on their sides, roll on by themselves.
+        PropShape::Crate { .. } | PropShape::Pin { .. } => {
+            (ColliderBuilder::cuboid(half.x, half.y, half.z).restitution(0.3), 0.3)
+        }
     };
     let untouched = place.translation == prop.at.to_bevy();
     let velocity = if untouched { prop.velocity.to_bevy() } else { Vec3::ZERO };

@@ -77,6 +77,8 @@ impl Spectacle {
         }
         if budget > 0 {
             events.iter().for_each(|&event| self.bursts.start(event, moment, self.stage.level(), budget));
+        } else {
+            self.bursts = Bursts::default();
         }
 
         let elapsed = moment.seconds - *self.seconds.get_or_insert(moment.seconds);

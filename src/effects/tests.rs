@@ -144,23 +144,25 @@ fn a_conveyor_carries_scenery() {
 }
 
 #[test]
-fn a_heap_costs_nothing_until_it_is_hit_and_nothing_once_it_has_fallen() {
-    let heap = ALLEY.replace("Banana(at: (0, 0, -3)),", "").replace("(40, 60)", "(200, 200)");
-    let mut run = Run::new(&heap.replace(", Goal(at: (0, 0, -12))", ""), 100);
-    let stacked = run.scenery();
-    assert_eq!(run.play(READY_TICKS as f32 / TICK_HZ as f32 + 1.0), 0);
-    run.stick = Input::from_stick(0.0, 1.0);
-    assert!(run.play(1.5) >= 25);
-    assert!(run.spectacle.clatter.is_some());
-    run.stick = default();
-    run.play(10.0);
-    assert!(run.spectacle.physics.is_none());
-    assert!(
-        stacked.iter().zip(run.scenery()).filter(|(before, after)| before.distance(*after) > 1.0).count()
-            >= 15
-    );
-    for piece in &run.spectacle.scatter.pieces {
-        assert!(piece.state == State::Standing && (0.15..0.7).contains(&piece.place.translation.y));
+fn scenery_costs_nothing_until_it_is_hit_or_once_it_has_fallen_and_none_is_left_in_the_air() {
+    let alley = "Floor(size: (200, 200)), Start(),
+        Heap(at: (0, 0, -7), layers: 4, step: (0.42, 0.4, 0.42), with: [Crate(size: (0.4, 0.4, 0.4), scatter: true)]),
+        Rack(at: (0, 0, -10), rows: 3, spacing: 0.4, with: [Pin(radius: 0.14, height: 0.8, scatter: true)]),
+        Heap(at: (0, 0, -13), layers: 2, step: (0.4, 0.29, 0.4), with: [Ball(radius: 0.2, scatter: true)])";
+    for (budget, least_moved) in [(100, 25), (12, 10)] {
+        let mut run = Run::new(alley, budget);
+        let stacked = run.scenery();
+        assert_eq!(run.play(READY_TICKS as f32 / TICK_HZ as f32 + 1.0), 0);
+        run.stick = Input::from_stick(0.0, 1.0);
+        assert!(run.play(1.5) >= least_moved && run.spectacle.clatter.is_some());
+        run.stick = default();
+        run.play(12.0);
+        assert!(run.spectacle.physics.is_none());
+        let moved = stacked.iter().zip(run.scenery()).filter(|(before, after)| before.distance(*after) > 0.5);
+        assert!(moved.count() >= least_moved);
+        let left = run.spectacle.scatter.pieces.iter().filter(|piece| piece.state == State::Standing);
+        assert!(left.clone().count() >= budget.min(stacked.len()));
+        assert!(left.clone().all(|piece| (0.1..0.7).contains(&piece.place.translation.y)));
     }
 }
 
