@@ -130,15 +130,19 @@ impl Physics {
         self.bodies.bodies.iter().map(|(_, body)| body).filter(|body| body.is_dynamic())
     }
 
-    /// The upward normal of what a body lies on.
+    /// The upward normal of what a body lies on. A seam beside it gives a contact too, which leans.
     pub fn floor_under(&self, body: &RigidBody) -> Option<Vec3> {
-        let collider = body.colliders()[0];
-        self.simulation.narrow_phase.contact_pairs_with(collider).find_map(|pair| {
+        let (collider, mut floor) = (body.colliders()[0], Vec3::ZERO);
+        for pair in self.simulation.narrow_phase.contact_pairs_with(collider) {
             let toward_body = if pair.collider1 == collider { -1.0 } else { 1.0 };
-            let touching =
-                pair.solver_manifolds().iter().filter(|manifold| !manifold.data.solver_contacts.is_empty());
-            touching.map(|manifold| toward_body * manifold.data.normal).find(|normal| normal.y > STEEPEST)
-        })
+            for manifold in pair.solver_manifolds() {
+                let normal = toward_body * manifold.data.normal;
+                if normal.y > floor.y && !manifold.data.solver_contacts.is_empty() {
+                    floor = normal;
+                }
+            }
+        }
+        (floor.y > STEEPEST).then_some(floor)
     }
 
     /// Takes one of the `steps_left` that bring the balls and the movers to `frame`.
