@@ -1,8 +1,8 @@
 //! The contacts of any other convex shape, such as a crate.
 //!
 //! The triangles near the shape are taken nearest first. Those that give the same normal merge into one patch
-//! of at most four points, and a triangle behind an earlier patch is dropped, as for a ball. A crate that
-//! meets a face squarely is clipped to it here; for everything else, parry makes the triangle's manifold.
+//! of at most four points, and a triangle behind an earlier patch is dropped, as for a ball. A crate or a
+//! pin that meets a face squarely is clipped to it here; for everything else, parry makes the manifold.
 
 mod clip;
 mod patch;
@@ -17,7 +17,7 @@ use rapier3d::parry::shape::{Shape, SupportMap, Triangle};
 use smallvec::SmallVec;
 use wide::f32x4;
 
-use self::clip::PlacedCuboid;
+use self::clip::Prism;
 pub use self::patch::{PATCH_POINTS, Patch, Point};
 use crate::ball::flush_at;
 use crate::block::Block;
@@ -46,7 +46,7 @@ pub struct ConvexContacts<'a> {
 }
 
 pub enum Outline<'a> {
-    Cuboid(PlacedCuboid),
+    Prism(Prism),
     Other(&'a dyn SupportMap),
 }
 
@@ -54,8 +54,8 @@ impl<'a> Outline<'a> {
     /// Of a shape at `pose` in a surface's frame, if it is convex.
     #[inline]
     pub fn of(pose: &Pose, shape: &'a dyn Shape) -> Result<Self, Unsupported> {
-        match shape.as_cuboid() {
-            Some(cuboid) => Ok(Self::Cuboid(PlacedCuboid::new(pose, cuboid))),
+        match Prism::of(pose, shape) {
+            Some(prism) => Ok(Self::Prism(prism)),
             None => shape.as_support_map().map(Self::Other).ok_or(Unsupported),
         }
     }
@@ -71,7 +71,7 @@ impl<'a> ConvexContacts<'a> {
     /// Finds the patches, and gives the number of triangles tested.
     pub fn find(&mut self, surface: &Surface, method: Method) -> u32 {
         let region = match &self.outline {
-            Outline::Cuboid(cuboid) => cuboid.bounds(),
+            Outline::Prism(prism) => prism.bounds(),
             Outline::Other(_) => self.shape.compute_aabb(self.pose),
         }
         .loosened(self.prediction);
@@ -101,7 +101,7 @@ impl<'a> ConvexContacts<'a> {
     /// From a plane to the part of the shape that is furthest against its normal.
     fn gap_to(&self, normal: Vector, point: Vector) -> f32 {
         match &self.outline {
-            Outline::Cuboid(cuboid) => cuboid.gap_to(normal, point),
+            Outline::Prism(prism) => prism.gap_to(normal, point),
             Outline::Other(shape) => normal.dot(shape.support_point(self.pose, -normal) - point),
         }
     }
@@ -124,9 +124,9 @@ impl<'a> ConvexContacts<'a> {
         }
 
         let triangle = block.ids[lane];
-        if let Outline::Cuboid(cuboid) = &self.outline {
-            let points = cuboid.over(&corners, winding, face);
-            // With the crate's lowest point over the triangle, no other direction parts them sooner.
+        if let Outline::Prism(prism) = &self.outline {
+            let points = prism.over(&corners, winding, face);
+            // With the shape's lowest point over the triangle, no other direction parts them sooner.
             let square =
                 face_gap > -self.overhang && points.iter().any(|point| point.gap <= face_gap + self.flush);
             if covered || square {

@@ -65,3 +65,22 @@ fn a_crate_that_tips_off_a_ledge_leans_on_the_floor_below() {
     let lowest = scene.body().position() * at(0.5, -0.5, 0.0);
     assert!((lowest.y + 0.2).abs() < 0.01, "{lowest}");
 }
+
+#[test]
+fn a_dropped_pin_ends_standing_or_lying_on_a_floor_of_any_grain() {
+    let floors =
+        [paving(1, 20.0), sheet(1, |u, v| at(u, 0.0, v) * 9.0), sheet(120, |u, v| at(u, 0.0, v) * 6.0)];
+    let (mut dice, mut ends) = (Dice::new(4), [0; 2]);
+    for floor in floors.map(|floor| surface(&floor)) {
+        for turn in [0.0, 0.1, 0.5, 1.0, 2.0, 3.0] {
+            let body = RigidBodyBuilder::dynamic().translation(at(0.3, 1.0, 0.0)).rotation(dice.within(turn));
+            let pin = ColliderBuilder::cylinder(0.65, 0.25);
+            let mut scene = Scene::new(&floor, body.angular_damping(3.0), pin, turn > 0.7);
+            let height = scene.run(240)[239].y;
+            let end = [0.65, 0.25].iter().position(|rest| (height - rest).abs() < 0.005);
+            ends[end.unwrap_or_else(|| panic!("it ended {height} up after a turn of {turn}"))] += 1;
+            assert!(scene.body().linvel().length() < 0.05);
+        }
+    }
+    assert!(ends.iter().all(|&count| count >= 3), "{ends:?}");
+}
