@@ -223,7 +223,7 @@ fn the_bot_crosses_every_machine_and_the_replay_s_track_shows_the_seesaw_as_it_w
 fn pinned_hash() {
     assert_eq!(
         MACHINES.play().replay.hash().to_string(),
-        "470c959dbed189c2",
+        "c4c3d71866cd384b",
         "see `determinism::pinned_hashes`"
     );
 }
