@@ -88,6 +88,7 @@ pub fn show(
         ];
         (rows.to_vec(), (Align2::CENTER_TOP, [0.0, 300.0]))
     } else if open.seconds < RESULTS_DELAY {
+        actions.clear();
         return Ok(());
     } else if step == Some(Step::Again) {
         if open.seconds > NEXT_LIFE_DELAY || actions.take(Action::Confirm) {

@@ -10,18 +10,25 @@ use tiltlab_level::{Level, Mode};
 use crate::input::{Action, Actions};
 use crate::loading::CurrentLevel;
 use crate::math::ToBevy;
+use crate::schedule::FrameSystems;
 use crate::session::Session;
 
 const FLYOVER_SECONDS: f32 = 3.6;
 
 /// How far below level an overview looks, in radians.
-const PITCH: f32 = 0.55;
+const PITCH: f32 = 0.5;
 
-/// In radians a second.
-const PREVIEW_TURN: f32 = 0.14;
+/// A preview looks along the level from behind its start, and sways this far to each side, in radians.
+const PREVIEW_SWAY: f32 = 0.7;
 
 /// A preview looks this far to the left of the level, in radians, which leaves that side to the menu.
 const PREVIEW_ASIDE: f32 = 0.24;
+
+pub fn plugin(app: &mut App) {
+    let before_the_first_tick = direct.after(FrameSystems::Load).before(FrameSystems::Logic);
+    app.init_resource::<Director>()
+        .add_systems(Update, before_the_first_tick.run_if(resource_exists::<Session>));
+}
 
 #[derive(Resource, Default)]
 pub struct Director {
@@ -33,6 +40,9 @@ pub struct Director {
     pub flyover: Option<f32>,
     /// The centre of the way through the level, and the distance that shows all of it.
     overview: (Vec3, f32),
+    /// Of the first start.
+    heading: f32,
+    /// Since the level was loaded.
     seconds: f32,
 }
 
@@ -57,8 +67,8 @@ impl Director {
     pub(super) fn overrule(&self, chase: &Transform, distance: f32) -> Option<Transform> {
         let (centre, far) = self.overview;
         if self.previewing {
-            let heading = 0.7 + PREVIEW_TURN * self.seconds;
-            let mut camera = Orbit { aim: centre, heading, pitch: PITCH, distance: far }.place();
+            let heading = self.heading + PREVIEW_SWAY * (0.2 * self.seconds).cos();
+            let mut camera = Orbit { aim: centre, heading, pitch: PITCH, distance: 0.9 * far }.place();
             camera.rotate_local_y(PREVIEW_ASIDE);
             return Some(camera);
         }
@@ -91,7 +101,7 @@ fn overview(level: &Level) -> (Vec3, f32) {
     (bounds.center().into(), 1.35 * bounds.half_size().length() + 16.0 * level.physics.ball_radius)
 }
 
-pub fn direct(
+fn direct(
     mut director: ResMut<Director>,
     mut session: ResMut<Session>,
     mut actions: ResMut<Actions>,
@@ -104,6 +114,7 @@ pub fn direct(
     director.seconds += elapsed;
     if current.is_changed() {
         director.overview = overview(current.level());
+        (director.heading, director.seconds) = (current.level().starts[0].heading, 0.0);
     }
     if session.is_added() {
         let played = session.script.people() > 0 && !session.script.is_networked();

@@ -44,7 +44,7 @@ const BLOOM_ROWS: u32 = 256;
 pub fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
     app.init_resource::<Canvas>()
-        .init_resource::<Director>()
+        .add_plugins(director::plugin)
         .add_systems(Startup, (spawn_overlay, skip_light_clustering))
         .add_systems(
             PostUpdate,
@@ -56,9 +56,7 @@ pub fn plugin(app: &mut App) {
                 follow_window,
                 spawn_views.run_if(resource_added::<Session>),
                 (lay_out, choose_range),
-                (sky::spawn, director::direct, chase::follow_balls, sky::stay_level)
-                    .chain()
-                    .run_if(resource_exists::<Session>),
+                (sky::spawn, chase::follow_balls, sky::stay_level).chain().run_if(resource_exists::<Session>),
             )
                 .chain()
                 .in_set(FrameSystems::Present),

@@ -33,6 +33,22 @@ fn verify(user: &User, replay: &std::path::Path) -> serde_json::Value {
     user.row(&format!("replay --headless {}", replay.strip_prefix(user.path("")).unwrap().display()))
 }
 
+/// Picks a row of the title menu, whose cursor is on the first.
+fn choose(desktop: &Desktop, row: u32) {
+    for step in 0..=row {
+        desktop.wait_for_pixel("the cursor", (436, 170 + 48 * step), is_chosen);
+        desktop.input(if step < row { "key Down" } else { "key Return sleep 1" });
+    }
+}
+
+/// Confetti may be yellow too, so the row below the chosen one has to show as well.
+fn wait_for_results(desktop: &Desktop) {
+    let is_up = || {
+        is_chosen(desktop.pixel(1225, 290)) && desktop.pixel(1225, 338).iter().all(|&channel| channel < 110)
+    };
+    desktop.wait_for("the results", || is_up().then_some(()));
+}
+
 #[test]
 fn keys_open_the_debug_window_flip_a_switch_and_roll_to_the_goal() {
     let user = User::new();
@@ -52,29 +68,63 @@ fn keys_open_the_debug_window_flip_a_switch_and_roll_to_the_goal() {
     desktop.input("keyup Up");
     assert_eq!(verify(&user, &replay)["outcome"], "goal");
 
-    // The goal's pad is yellow too, so the row below the chosen one has to show as well.
-    let menu_is_up =
-        || is_chosen(desktop.pixel(800, 510)) && desktop.pixel(800, 606).iter().all(|&channel| channel < 110);
-    desktop.wait_for("the results", || menu_is_up().then_some(()));
+    wait_for_results(&desktop);
     desktop.input("key Up sleep 1 key Return");
     assert!(desktop.wait_for_exit().success());
 }
 
 #[test]
-fn the_menu_starts_a_bundled_floor_and_a_retry_saves_the_run() {
+fn keys_go_from_the_title_screen_to_a_saved_record() {
     let user = User::new();
     let desktop = Desktop::open(&user, "");
-    desktop.wait_for_pixel("the title menu", (420, 196), is_chosen);
-    desktop.wait_for("the menu to close", || {
-        desktop.input("key Return sleep 1");
-        (!is_chosen(desktop.pixel(420, 196))).then_some(())
-    });
+    choose(&desktop, 0);
+    choose(&desktop, 0);
+    desktop.wait_for_pixel("the lives", (1250, 20), |pixel| pixel.iter().all(|&channel| channel < 110));
+    // The first floor's rails lead to its goal.
+    desktop.input("keydown Up");
+    let saved = || std::fs::read_to_string(user.path(".local/share/tiltlab/records.ron")).ok();
+    let records = desktop.wait_for("a record", saved);
+    desktop.input("keyup Up");
+    wait_for_results(&desktop);
+
+    let is_record = |replay: &PathBuf| records.contains(&*replay.file_name().unwrap().to_string_lossy());
+    let replay = replays(&user).into_iter().find(is_record).expect("the record names its replay");
+    assert!(replay.to_string_lossy().contains("-meadow"));
+    assert_eq!(verify(&user, &replay)["outcome"], "goal");
+}
+
+#[test]
+fn practice_starts_a_bundled_floor_and_a_retry_saves_the_run() {
+    let user = User::new();
+    let desktop = Desktop::open(&user, "");
+    [1, 0, 0].into_iter().for_each(|row| choose(&desktop, row));
     let replay = desktop.wait_for("a replay", || {
-        desktop.input("keydown w sleep 1 keyup w key r");
+        desktop.input("keydown w sleep 2 keyup w key r");
         replays(&user).pop()
     });
-    assert!(replay.to_string_lossy().ends_with("-meadow.replay"));
+    assert!(replay.to_string_lossy().contains("-meadow"));
     assert!(verify(&user, &replay)["ticks"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn a_rebound_key_is_saved_and_tilts_the_floor() {
+    let user = User::new();
+    user.write("straight.ron", STRAIGHT);
+    let desktop = Desktop::open(&user, "play straight.ron");
+    desktop.wait_for_pixel("the floor", FLOOR, is_blue);
+    desktop.input("key Escape");
+    desktop.wait_for_pixel("the pause menu", (815, 320), is_chosen);
+    // Settings, Controls, and the first player's forward key.
+    for key in
+        ["Down", "Down", "Return", "Up", "Up", "Return", "Down", "Return", "t", "Escape", "Escape", "Escape"]
+    {
+        desktop.input(&format!("key {key} sleep 0.5"));
+    }
+    let saved = || std::fs::read_to_string(user.path(".config/tiltlab/settings.ron")).ok();
+    assert!(desktop.wait_for("the key to be saved", saved).contains("keyt,keya,keys,keyd,shiftleft"));
+    desktop.input("keydown t");
+    let replay = desktop.wait_for("the run's replay", || replays(&user).pop());
+    assert_eq!(verify(&user, &replay)["outcome"], "goal");
 }
 
 #[test]
