@@ -35,7 +35,9 @@ pub fn plugin(app: &mut App) {
         .or_else(in_settings())
         .or_else(resource_exists::<ReplayBrowser>)
         .or_else(net::covers_the_game);
-    let played = |session: Res<Session>| !session.is_replay() && !session.script.is_networked();
+    let played = |session: Option<Res<Session>>| {
+        session.is_some_and(|run| !run.is_replay() && !run.script.is_networked())
+    };
     app.init_resource::<Notices>()
         .init_resource::<title::Choices>()
         .add_message::<Cue>()
