@@ -19,8 +19,18 @@ use crate::settings::OPTIMISATIONS;
 pub use capture::Capture;
 pub use workload::{compare, variant};
 
-const TABS: [&str; 9] =
-    ["Frames", "Timeline", OPTIMISATIONS, "Compare", "Spikes", "Memory", "Views", "Simulation", "Network"];
+const TABS: [&str; 10] = [
+    "Frames",
+    "Timeline",
+    OPTIMISATIONS,
+    "Compare",
+    "Spikes",
+    "Memory",
+    "Views",
+    "Quality",
+    "Simulation",
+    "Network",
+];
 
 /// Counting makes a frame wait for the GPU, so it is done only this often.
 const COUNTING_PERIOD: Duration = Duration::from_secs(1);

@@ -1,6 +1,5 @@
 //! Brings the render plugins into the game, and gives them their settings.
 
-mod far_plane;
 mod freeze;
 mod memory_panel;
 mod probes;
@@ -17,6 +16,7 @@ use tiltlab_render::texture_dedup::TextureDedup;
 use tiltlab_render::viewpoint::ViewpointPlugin;
 use tiltlab_render::{LodPlugin, MaterialBatchingPlugin, SphereTreePlugin, TextureDedupPlugin};
 
+use crate::quality::Quality;
 use crate::schedule::FrameSystems;
 use crate::settings::{Culling, Detail, Settings, Toggle};
 
@@ -29,18 +29,23 @@ pub fn plugin(app: &mut App) {
         ViewpointPlugin,
     ))
     .add_plugins((
-        far_plane::plugin,
         stock_culling::plugin,
         probes::plugin,
         memory_panel::plugin,
         views_panel::plugin,
         freeze::plugin,
     ))
-    .add_systems(Update, apply.run_if(resource_changed::<Settings>).in_set(FrameSystems::Present));
+    .add_systems(
+        Update,
+        apply
+            .run_if(resource_changed::<Settings>.or_eager(resource_changed::<Quality>))
+            .in_set(FrameSystems::Present),
+    );
 }
 
 fn apply(
     settings: Res<Settings>,
+    quality: Res<Quality>,
     mut textures: ResMut<TextureDedup>,
     mut batching: ResMut<MaterialBatching>,
     mut lod: ResMut<Lod>,
@@ -58,6 +63,6 @@ fn apply(
         Detail::On if settings.culling != Culling::Gpu => LodMode::PerView,
         Detail::On | Detail::Ranges => LodMode::Ranges,
     };
-    lod.set_if_neq(Lod { mode, pixel_error: settings.lod_error.0 });
+    lod.set_if_neq(Lod { mode, pixel_error: quality.lod_error });
     sphere_tree.set_if_neq(SphereTreeCulling(settings.culling == Culling::SphereTree));
 }

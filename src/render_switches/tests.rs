@@ -25,6 +25,8 @@ const LEVEL: &str = r##"Level(
     materials: {
         "a": (color: "#fc4", accent: "#24c", pattern: Checker, size: 0.5),
         "b": (color: "#fc4", accent: "#24c", pattern: Checker, size: 0.5),
+        "belt": (color: "#fc4", accent: "#24c", pattern: Checker, size: 0.5, scroll: (0, 0.3)),
+        "coat": (color: "#fc4", accent: "#24c", pattern: Checker, size: 0.5, finish: Layered),
         "c": (color: "#fff", accent: "#c22", pattern: Dots, size: 0.5),
     },
     elements: [
@@ -38,6 +40,8 @@ const LEVEL: &str = r##"Level(
         Repeat(at: (-3, 0, -4), count: 3, step: (0, 0, -1.5), with: [Box(size: (1, 2, 0.2), material: "#44aaff88")]),
         Moving(at: (3, 3, -9), spin: 60, with: [Box(size: (3, 0.5, 0.5), material: "a"), Box(size: (0.5, 2, 0.5), material: "b")]),
         Repeat(at: (0, 0, -3), count: 6, step: (0, 0, -2), with: [Banana()]),
+        Box(at: (-2, 0, -8), size: (1, 2, 1), material: "belt"), Box(at: (-4, 0, -9), size: (1, 3, 1), material: "coat"),
+        Water(at: (0, -2, 0), size: (60, 60)),
         Box(at: (3, 0, 14), size: (3, 14, 3), solid: false, material: "a"),
     ],
 )"##;
@@ -145,6 +149,51 @@ fn the_far_plane_cuts_triangles_and_gives_one_picture_under_every_culler() {
             difference(&reference, &picture).0 < 0.001 && triangles < all * 3 / 4,
             "{culling}: {triangles} of {all}"
         );
+    }
+}
+
+#[test]
+fn a_baked_backdrop_saves_triangles_and_looks_like_the_live_one_wherever_the_views_go() {
+    for (views, shading) in [(1, "simple"), (4, "full")] {
+        let mut game = game(views, "");
+        for _ in 0..2 {
+            let mut draw = |more: &str| {
+                let picture = picture(&mut game, &format!("lod=off shading={shading} {more}"));
+                (picture, game.counts().drawn().unwrap().triangles)
+            };
+            let ((live, all), (fogged, _)) = (draw(""), draw("far_plane=20"));
+            let (baked, triangles) = draw("far_plane=20 backdrop=baked");
+            let [baked, fogged] = [baked, fogged].map(|picture| difference(&live, &picture).1);
+            assert!(
+                baked < fogged && triangles < all * 3 / 4,
+                "{baked} against {fogged}; {triangles} of {all}"
+            );
+            game.skip(2 * TICK);
+            game.settle();
+            let world = game.app.world_mut();
+            let mut walled = world.query::<(&Transform, &crate::quality::Walls)>();
+            let near =
+                walled.iter(world).filter(|(eye, walls)| eye.translation.distance(walls.centre) < 10.0);
+            assert_eq!(near.count(), usize::from(views));
+        }
+    }
+}
+
+#[test]
+fn a_belt_runs_with_the_game_in_both_shadings() {
+    let level = r##"Level(time: None, materials: { "belt": (pattern: Stripes, accent: "#000", scroll: (0, 1)) },
+        elements: [Start(), Floor(size: (40, 40), material: "belt")])"##;
+    for shading in ["shading=simple", "shading=full"] {
+        let (source, settings) = (Source::from_ron(level), settings(shading));
+        let level = Prepared::new(Path::new("test"), source.read().unwrap(), source, &settings);
+        let mut game =
+            Offscreen::new(level, Script::Play { people: 1, bots: 0 }, UVec2::new(160, 90), settings);
+        // The stripes repeat every four units.
+        let [first, half, whole] = [300, 120, 120].map(|ticks| {
+            game.skip(ticks);
+            picture(&mut game, shading)
+        });
+        assert!(difference(&first, &half).0 > 0.4 && difference(&first, &whole).0 < 0.05, "{shading}");
     }
 }
 

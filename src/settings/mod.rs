@@ -13,7 +13,7 @@ use tiltlab_sim::{IndexKind, Kernel, Method};
 pub use assignment::{Assignment, help};
 pub use bindings::*;
 pub use panel::{OPTIMISATIONS, choices};
-pub use probes::{SwitchStatus, add_probe, pending, statuses};
+pub use probes::{SwitchStatus, add_probe, busy, pending, statuses};
 pub use store::Store;
 pub use values::*;
 
@@ -84,10 +84,10 @@ settings! {
         interpolation: Toggle = "Draws between the last two ticks, or the last one as it is",
         frame_cap: FrameCap = "The most frames a second",
         shading: Shading = "Physically based with shadow maps, or vertex lighting with disc shadows",
-        far_plane: FarPlane = "Draws nothing beyond this distance, and hides the cut in fog",
-        lod_error: PixelError = "How far a simpler mesh may stray on screen, in pixels",
+        far_plane: Auto<FarPlane> = "Draws nothing beyond this distance, and hides the cut in fog",
+        lod_error: Auto<PixelError> = "How far a simpler mesh may stray on screen, in pixels",
         texture_budget: TextureBudget = "In MiB; shrinks first the textures with the most texels to spare",
-        quality: QualityMode = "Steps the settings that are left on auto to hold 60 frames a second, or holds them still",
+        quality: QualityMode = "Steps the settings that are left on auto to hold 60 frames a second, or leaves them at their best",
         shadows: AutoToggle = "Shadow maps under full shading",
         effects_budget: EffectsBudget = "The most confetti, debris and loose scenery, in bodies",
         render_scale: RenderScale = "The 3D picture's resolution, in percent; the interface stays sharp",

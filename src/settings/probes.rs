@@ -58,6 +58,15 @@ pub fn statuses(world: &mut World) -> Vec<(&'static str, SwitchStatus)> {
     answers.collect()
 }
 
+/// The keys of the switches whose work is under way.
+pub fn busy(world: &mut World) -> Vec<&'static str> {
+    ask(world)
+        .into_iter()
+        .filter(|(_, status)| status.in_force.is_none())
+        .map(|(probe, _)| probe.key)
+        .collect()
+}
+
 /// A setting that is not in force yet, as `KEY=VALUE`.
 pub fn pending(world: &mut World) -> Option<String> {
     ask(world).into_iter().find_map(|(probe, status)| {

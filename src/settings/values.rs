@@ -102,12 +102,6 @@ limits! {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PixelError(pub f32);
 
-impl Default for PixelError {
-    fn default() -> Self {
-        Self(1.0)
-    }
-}
-
 impl Value for PixelError {
     fn choices() -> Vec<Self> {
         [1.0, 2.0, 4.0, 16.0, 0.5].map(Self).into()
@@ -122,6 +116,39 @@ impl Value for PixelError {
 impl fmt::Display for PixelError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// `None` leaves the value to `quality`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Auto<T>(pub Option<T>);
+
+impl<T> Default for Auto<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T: Value> Value for Auto<T> {
+    fn choices() -> Vec<Self> {
+        std::iter::once(None).chain(T::choices().into_iter().map(Some)).map(Self).collect()
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        (text != "auto")
+            .then(|| T::parse(text))
+            .transpose()
+            .map(Self)
+            .map_err(|others| format!("auto, or {others}"))
+    }
+}
+
+impl<T: Value> fmt::Display for Auto<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0 {
+            Some(value) => value.fmt(f),
+            None => f.write_str("auto"),
+        }
     }
 }
 

@@ -23,13 +23,13 @@ use crate::session::Session;
 use crate::shading::is_software;
 
 pub use director::Director;
-pub use sky::horizon_color;
+pub use sky::{SkyLook, horizon_color, layer};
 
 pub const MAX_VIEWS: usize = 4;
 
 const LOADING_SKY: Color = Color::srgb(0.47, 0.7, 0.98);
 
-const FIELD_OF_VIEW: f32 = 60_f32.to_radians();
+pub const FIELD_OF_VIEW: f32 = 60_f32.to_radians();
 
 /// A white floor in the sun is about 1.1, and lamps are 1.6 to 4.
 const BLOOM: Bloom = Bloom {
@@ -56,7 +56,14 @@ pub fn plugin(app: &mut App) {
                 follow_window,
                 spawn_views.run_if(resource_added::<Session>),
                 (lay_out, choose_range),
-                (sky::spawn, chase::follow_balls, sky::stay_level).chain().run_if(resource_exists::<Session>),
+                (
+                    sky::paint.run_if(resource_exists_and_changed::<CurrentLevel>),
+                    sky::spawn,
+                    chase::follow_balls,
+                    sky::stay_level,
+                )
+                    .chain()
+                    .run_if(resource_exists::<Session>),
             )
                 .chain()
                 .in_set(FrameSystems::Present),

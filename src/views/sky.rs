@@ -5,19 +5,17 @@ use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use tiltlab_level::Sky;
 use tiltlab_render::LeftAlone;
-use tiltlab_render::viewpoint::FarPlane;
 
 use super::View;
 use super::chase::Chase;
 use crate::loading::CurrentLevel;
-use crate::scene::sky_art;
+use crate::quality::{Quality, Walls};
+use crate::scene::{sky_art, visible_if};
 
 /// Far beyond any stage. Depth is reversed and has no far limit, so the distance costs no precision.
 const RADIUS: f32 = 20_000.0;
 
-/// LOD would take its stars away.
 #[derive(Component)]
-#[require(LeftAlone)]
 #[relationship(relationship_target = HasSky)]
 pub struct SkyOf(Entity);
 
@@ -25,43 +23,53 @@ pub struct SkyOf(Entity);
 #[relationship_target(relationship = SkyOf, linked_spawn)]
 pub struct HasSky(Entity);
 
+/// The current level's sky.
+#[derive(Resource)]
+pub struct SkyLook(Handle<Mesh>, Handle<StandardMaterial>);
+
+impl SkyLook {
+    pub fn around(&self, eye: Vec3, layer: usize) -> impl Bundle + use<> {
+        let place = Transform::from_translation(eye).with_scale(Vec3::splat(RADIUS));
+        let look = (Mesh3d(self.0.clone()), MeshMaterial3d(self.1.clone()));
+        // LOD would take the stars away.
+        (look, place, RenderLayers::layer(layer), NotShadowCaster, LeftAlone)
+    }
+}
+
+/// What only this player's view sees.
 pub fn layer(player: usize) -> usize {
     player + 1
 }
 
-pub fn spawn(
+pub fn paint(
     mut commands: Commands,
     current: Res<CurrentLevel>,
-    views: Query<(Entity, &View, Has<HasSky>)>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
-    mut look: Local<(Handle<Mesh>, Handle<StandardMaterial>)>,
 ) {
-    if current.is_changed() {
-        let material = StandardMaterial { unlit: true, fog_enabled: false, ..default() };
-        *look = (meshes.add(sky_art::dome(&current.level().sky)), materials.add(material));
-    }
-    for (entity, view, _) in views.iter().filter(|&(.., has_sky)| !has_sky || current.is_changed()) {
+    let material = StandardMaterial { unlit: true, fog_enabled: false, ..default() };
+    commands
+        .insert_resource(SkyLook(meshes.add(sky_art::dome(&current.level().sky)), materials.add(material)));
+}
+
+pub fn spawn(mut commands: Commands, look: Res<SkyLook>, views: Query<(Entity, &View, Has<HasSky>)>) {
+    for (entity, view, _) in views.iter().filter(|&(.., has_sky)| !has_sky || look.is_changed()) {
         commands.entity(entity).despawn_related::<HasSky>();
-        let (mesh, material) = (Mesh3d(look.0.clone()), MeshMaterial3d(look.1.clone()));
-        commands.spawn((
-            SkyOf(entity),
-            mesh,
-            material,
-            RenderLayers::layer(layer(view.player)),
-            NotShadowCaster,
-        ));
+        commands.spawn((SkyOf(entity), look.around(Vec3::ZERO, layer(view.player))));
     }
 }
 
 pub fn stay_level(
-    mut views: Query<(&Chase, &Transform, Option<&FarPlane>, Option<&mut EnvironmentMapLight>)>,
-    mut skies: Query<(&SkyOf, &mut Transform), Without<Chase>>,
+    quality: Res<Quality>,
+    mut views: Query<(&Chase, &Transform, Has<Walls>, Option<&mut EnvironmentMapLight>)>,
+    mut skies: Query<(&SkyOf, &mut Transform, &mut Visibility), Without<Chase>>,
 ) {
-    for (SkyOf(view), mut transform) in &mut skies {
-        if let Ok((chase, camera, far, mirrored)) = views.get_mut(*view) {
+    for (SkyOf(view), mut transform, mut visibility) in &mut skies {
+        if let Ok((chase, camera, baked, mirrored)) = views.get_mut(*view) {
             mirrored.into_iter().for_each(|mut mirrored| mirrored.rotation = chase.lean);
-            let scale = Vec3::splat(far.map_or(RADIUS, |far| far.0));
+            // A baked backdrop has the sky in it.
+            visibility.set_if_neq(visible_if(!baked));
+            let scale = Vec3::splat(quality.fogged_at().unwrap_or(RADIUS));
             *transform = Transform { translation: camera.translation, rotation: chase.lean, scale };
         }
     }

@@ -19,7 +19,7 @@ const WIDTHS: [f32; 2] = [400.0, 680.0];
 const GAP: f32 = 6.0;
 const MARGIN: i8 = 10;
 
-const TABS_IN_A_ROW: usize = 3;
+const TABS_IN_A_ROW: usize = 4;
 
 /// The frames that the title's figures describe.
 const TITLE_FRAMES: usize = 30;

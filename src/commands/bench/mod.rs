@@ -89,7 +89,7 @@ impl Suite {
 }
 
 pub fn run(only: Option<Suite>, named: &[PathBuf], settings: Settings, output: Output) -> anyhow::Result<()> {
-    let settings = Settings { far_plane: Default::default(), ..settings };
+    let settings = Settings { far_plane: Default::default(), backdrop: Default::default(), ..settings };
     let mut hardware = crate::offscreen::processor();
     for &suite in Suite::value_variants().iter().filter(|&&suite| only.is_none_or(|only| only == suite)) {
         let levels = if named.is_empty() { suite.default_levels() } else { named.to_vec() };

@@ -38,7 +38,7 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> @loc
 #ifdef VISIBILITY_RANGE_DITHER
     pbr_functions::visibility_range_dither(in.position, in.visibility_range_dither);
 #endif
-    var at = (in.world_position.xz + in.world_position.y) / 24.0;
+    var at = (in.world_position.xz + in.world_position.y) / 18.0;
 #ifdef VERTEX_UVS_A
 #ifdef SCROLLS
     in.uv += scroll.xy * globals.time;
@@ -66,7 +66,7 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> @loc
     color = mix(vec4(color.rgb * (1.0 + 0.15 * waves.x), color.a), vec4(1.0), 0.3 * smoothstep(0.65, 0.9, waves.x));
     pbr.material.reflectance = vec3(0.4);
     // What the surface mirrors never gets into the water.
-    color = vec4(color.rgb * (1.0 - 0.7 * pow(1.0 - saturate(dot(pbr.N, pbr.V)), 4.0)), color.a);
+    color = vec4(color.rgb * (1.0 - 0.45 * pow(1.0 - saturate(dot(pbr.N, pbr.V)), 4.0)), color.a);
 #endif
 
 #ifdef GLASS

@@ -120,7 +120,7 @@ fn vertex(in: Vertex) -> Shaded {
     out.water = vec3(cos(phase), sin(phase), abs(view.world_position.y - position.y));
 #endif
 #ifdef RIPPLED
-    out.uv = (position.xz + position.y) / 24.0;
+    out.uv = (position.xz + position.y) / 18.0;
 #ifdef SCROLLS
 #ifdef VERTEX_UVS_A
     out.uv = (in.uv + surface.scroll * globals.time) / 8.0;
