@@ -33,6 +33,7 @@ pub fn new(output: Output, settings: Settings) -> App {
         (schedule::plugin, settings::plugin, input::plugin, loading::plugin, session::plugin),
         (FixedLogicPlugin, OctreeCollisionPlugin, debug::plugin, render_switches::plugin, NetPhysicsPlugin),
         (crate::course::plugin, crate::messages::plugin, crate::quality::plugin, crate::effects::plugin),
+        (crate::practice::plugin, crate::replays::plugin),
         (shading::plugin, scene::plugin, views::plugin, ui::plugin),
     ));
     if output == Output::Window {

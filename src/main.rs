@@ -16,6 +16,7 @@ mod messages;
 mod net;
 mod octree_collision;
 mod offscreen;
+mod practice;
 mod quality;
 mod records;
 mod render_switches;

@@ -82,6 +82,10 @@ impl Actions {
         self.pressed.iter().position(|&pressed| pressed == action).map(|at| self.pressed.remove(at)).is_some()
     }
 
+    pub fn is_any_pressed(&self, buttons: &[Button]) -> bool {
+        buttons.iter().any(|button| self.buttons.contains(button))
+    }
+
     pub fn held(&self, action: Action) -> bool {
         self.held.contains(&action)
     }

@@ -20,6 +20,8 @@ pub fn plugin(app: &mut App) {
     let idle = resource_exists::<Watched>.and_then(not(resource_exists::<Loading>));
     // Peers have agreed on their level.
     let idle = idle.and_then(not(resource_exists::<Online>));
+    // A replay is of the level as it was.
+    let idle = idle.and_then(not(resource_exists::<crate::replays::Viewer>));
     app.add_systems(Update, poll.run_if(idle.and_then(on_real_timer(POLL))).in_set(FrameSystems::Load));
 }
 

@@ -10,19 +10,21 @@ mod panel;
 mod screens;
 mod words;
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use bevy::prelude::*;
-use bevy::window::ExitSystems;
-use tiltlab_net::{Ending, Peer, Record};
+use tiltlab_net::{Ending, Peer};
 
 use crate::fixed_logic::{Clock, LOGIC_BUDGET};
 use crate::input::Sticks;
 use crate::loading::Loading;
 use crate::messages::t;
 use crate::octree_collision::MethodInForce;
+use crate::replays::ReplayFolder;
 use crate::schedule::FrameSystems;
-use crate::session::{self, ReplayFolder, Script, Session, Tick};
+use crate::session::{self, Script, Session, Tick};
+use crate::storage::{Disk, SaveSystems};
 use crate::ui::{Notices, TitleMenu};
 pub use online::{Online, default_name, save};
 pub use screens::{NetScreen, covers_the_game, show};
@@ -43,7 +45,7 @@ impl Plugin for NetPhysicsPlugin {
                         .in_set(FrameSystems::Logic),
                 ),
             )
-            .add_systems(Last, hang_up.run_if(online().and_then(on_message::<AppExit>)).after(ExitSystems));
+            .add_systems(Last, hang_up.run_if(online().and_then(on_message::<AppExit>)).in_set(SaveSystems));
     }
 }
 
@@ -115,17 +117,21 @@ fn follow_peer(world: &mut World) {
 
 fn keep_records(world: &mut World) {
     while let Some(record) = world.resource_mut::<Online>().peer.take_record() {
-        let saved = world.get_resource().map(|folder: &ReplayFolder| save(&record, folder));
-        let mut notices = world.resource_mut::<Notices>();
-        match (saved, &record) {
-            (Some(Err(error)), _) => notices.flash(t!("net.replay_not_saved", error = format!("{error:#}"))),
-            (Some(Ok((_, Some(report)))), _) => {
-                notices.flash(t!("net.desync_report", file = report.display()))
-            }
-            (Some(Ok(_)), Record { ending: Ending::Cut, .. }) => notices.tell(t!("net.replay_saved")),
-            _ => {}
+        if let Some(folder) = world.get_resource::<ReplayFolder>().cloned() {
+            let record = record.clone();
+            world.resource::<Disk>().run(move || (save(&record, &folder), record.ending), report_saved);
         }
         world.resource_mut::<Online>().file(record);
+    }
+}
+
+fn report_saved(world: &mut World, saved: (anyhow::Result<(PathBuf, Option<PathBuf>)>, Ending)) {
+    let mut notices = world.resource_mut::<Notices>();
+    match saved {
+        (Err(error), _) => notices.flash(t!("net.replay_not_saved", error = format!("{error:#}"))),
+        (Ok((_, Some(report))), _) => notices.flash(t!("net.desync_report", file = report.display())),
+        (Ok(_), Ending::Cut) => notices.tell(t!("net.replay_saved")),
+        (Ok(_), _) => {}
     }
 }
 

@@ -7,7 +7,7 @@ use tiltlab_render::viewpoint::FrozenView;
 
 use crate::schedule::FrameSystems;
 use crate::session::Session;
-use crate::views::View;
+use crate::views::{View, flight};
 
 /// In units a second, and with Shift.
 const SPEEDS: [f32; 2] = [15.0, 150.0];
@@ -71,13 +71,9 @@ fn fly(
     let (mut transform, FrozenView(frozen), frustum) = camera.into_inner();
     let axis =
         |less, more| (f32::from(keys.pressed(more)) - f32::from(keys.pressed(less))) * time.delta_secs();
-    let (yaw, pitch, _) = transform.rotation.to_euler(EulerRot::YXZ);
-    let pitch = (pitch + TURN_RATE * axis(ArrowDown, ArrowUp)).clamp(-1.5, 1.5);
-    transform.rotation =
-        Quat::from_euler(EulerRot::YXZ, yaw + TURN_RATE * axis(ArrowRight, ArrowLeft), pitch, 0.0);
-    let step =
-        transform.rotation * Vec3::new(axis(KeyA, KeyD), 0.0, axis(KeyW, KeyS)) + Vec3::Y * axis(KeyQ, KeyE);
-    transform.translation += step * SPEEDS[usize::from(keys.any_pressed([ShiftLeft, ShiftRight]))];
+    let turn = TURN_RATE * Vec2::new(axis(ArrowRight, ArrowLeft), axis(ArrowDown, ArrowUp));
+    let step = Vec3::new(axis(KeyA, KeyD), axis(KeyQ, KeyE), axis(KeyW, KeyS));
+    flight::fly(&mut transform, turn, step * SPEEDS[usize::from(keys.any_pressed([ShiftLeft, ShiftRight]))]);
 
     // Each edge is where a side plane meets the top or the bottom one.
     for (side, lid) in [(0, 2), (0, 3), (1, 2), (1, 3)] {

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tiltlab_level::{ContentHash, Source};
-use tiltlab_sim::{Replay, ReplayError, ReplayFault};
+use tiltlab_sim::{Replay, ReplayError, ReplayFault, ReplayHeader};
 
 use crate::storage::{self, At, Failure, Hex, Lock, Version};
 
@@ -141,17 +141,7 @@ impl ReplayFolder {
     }
 
     fn stored_level(&self, level: ContentHash) -> PathBuf {
-        self.0.join(format!("replay-levels/{level}.level"))
-    }
-}
-
-pub struct ReplayHeader {
-    level: ContentHash,
-}
-
-impl ReplayHeader {
-    fn read(file: &Path) -> Result<Self, ReplayError> {
-        Ok(Self { level: Replay::open(file)?.1.hash() })
+        Replay::level_path(&self.0.join(RECENT_FILE), level)
     }
 }
 

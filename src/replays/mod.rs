@@ -1,15 +1,23 @@
-//! Saved runs.
+//! Saved runs: the folder that keeps them, the browser that lists them, and the viewer that plays them.
 
+mod browser;
+mod catalogue;
 mod folder;
+mod free_camera;
+mod labels;
+mod prompt_bar;
+mod shelves;
+#[cfg(test)]
+pub mod tests;
+mod transport;
+mod viewer;
 
 use bevy::prelude::*;
 
+pub use browser::ReplayBrowser;
 pub use folder::{MOST_RECENT, ReplayFolder};
+pub use viewer::Viewer;
 
-/// Exists while its screen is up. It has none yet.
-#[derive(Resource)]
-pub struct ReplayBrowser;
-
-impl ReplayBrowser {
-    pub fn open(_: &mut World) {}
+pub fn plugin(app: &mut App) {
+    app.add_plugins((browser::plugin, shelves::plugin, viewer::plugin));
 }

@@ -29,7 +29,6 @@ use crate::job::Job;
 use crate::loading::CurrentLevel;
 use crate::octree_collision::MethodInForce;
 use crate::records::{Reason, Verdict};
-pub use crate::replays::ReplayFolder;
 pub use checks::{Checks, Findings};
 pub use rewind::rewind;
 use run::Run;

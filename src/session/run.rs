@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tiltlab_sim::{CollisionDiagnostics, Frame, Input, Method, Playback, Replay, Stage, StateHash};
+use tiltlab_sim::{CollisionDiagnostics, Frame, Input, Method, Playback, Replay, StateHash};
 
 use super::checks::{Checks, Findings};
 use super::live::Live;
@@ -49,8 +49,8 @@ impl Script {
         matches!(self, Self::Match { .. })
     }
 
-    /// See [`Session::views`](super::Session::views), which knows the level's mode too.
-    pub fn views(&self) -> usize {
+    /// Outside golf.
+    pub(super) fn views(&self) -> usize {
         match self {
             Self::Play { people, .. } => usize::from(*people).max(1),
             Self::Demo { views, .. } => (*views).into(),
@@ -74,7 +74,7 @@ pub struct Tick {
 
 pub enum Run {
     Live(Box<Live>),
-    Replayed(Box<Playback>, Arc<Replay>, Arc<Stage>),
+    Replayed(Box<Playback>, Arc<Replay>),
     /// It is played elsewhere, so there is only its first frame here.
     Relayed(Arc<Frame>),
 }
@@ -96,13 +96,11 @@ impl Run {
             Script::Demo { balls, .. } => {
                 Self::Live(Box::new(Live::new(current, 0, least.max(balls), false)))
             }
-            Script::Replay(ref replay) => Self::replayed(replay.clone(), current.stage.clone()),
+            Script::Replay(ref replay) => {
+                Self::Replayed(Box::new(Playback::new(replay.clone(), current.stage.clone())), replay.clone())
+            }
             Script::Match { ref first, .. } => Self::Relayed(first.clone()),
         }
-    }
-
-    fn replayed(replay: Arc<Replay>, stage: Arc<Stage>) -> Self {
-        Self::Replayed(Box::new(Playback::new(replay.clone(), stage.clone())), replay, stage)
     }
 
     /// `None` at the end of a replay.
@@ -113,7 +111,7 @@ impl Run {
             Self::Live(live) => {
                 (live.step(sticks, method, checks), live.simulation.frame(), live.checker.findings)
             }
-            Self::Replayed(playback, ..) => {
+            Self::Replayed(playback, _) => {
                 playback.set_method(method);
                 let frame = playback.step()?;
                 (playback.diagnostics(), frame, Checks::default())
@@ -124,17 +122,13 @@ impl Run {
         Some(Tick { frame, collision, findings, is_unsaved, ticks: self.ticks(), cost: start.elapsed() })
     }
 
-    /// Goes to a tick, or as near as the run has got. A replay keeps no snapshots, so it goes back by starting again.
+    /// Goes to a tick, or as near as the run has got.
     pub fn seek(&mut self, tick: u32) {
         match self {
             Self::Live(live) => live.seek(tick),
-            Self::Replayed(playback, replay, stage) if tick < playback.frame().tick => {
-                *self = Self::replayed(replay.clone(), stage.clone());
-                self.seek(tick);
-            }
-            Self::Replayed(playback, replay, _) => {
+            Self::Replayed(playback, _) => {
                 playback.set_method(Method::default());
-                (playback.frame().tick..tick.min(replay.ticks())).for_each(|_| _ = playback.step());
+                playback.seek(tick);
             }
             Self::Relayed(_) => {}
         }
@@ -143,7 +137,7 @@ impl Run {
     pub fn ticks(&self) -> u32 {
         match self {
             Self::Live(live) => live.ticks(),
-            Self::Replayed(_, replay, _) => replay.ticks(),
+            Self::Replayed(_, replay) => replay.ticks(),
             Self::Relayed(_) => 0,
         }
     }
@@ -156,7 +150,7 @@ impl Run {
     pub fn frame(&self) -> Frame {
         match self {
             Self::Live(live) => live.simulation.frame(),
-            Self::Replayed(playback, ..) => playback.frame(),
+            Self::Replayed(playback, _) => playback.frame(),
             Self::Relayed(first) => Frame::clone(first),
         }
     }
@@ -164,7 +158,7 @@ impl Run {
     pub fn hash(&self) -> Option<StateHash> {
         match self {
             Self::Live(live) => Some(live.simulation.hash()),
-            Self::Replayed(playback, ..) => playback.hash(),
+            Self::Replayed(playback, _) => playback.hash(),
             Self::Relayed(_) => None,
         }
     }

@@ -7,6 +7,8 @@ mod disk;
 mod document;
 mod failure;
 mod lock;
+#[cfg(test)]
+mod tests;
 
 use bevy::prelude::*;
 

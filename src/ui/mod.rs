@@ -61,8 +61,13 @@ pub fn plugin(app: &mut App) {
             )
                 .chain_ignore_deferred(),
         )
+        .configure_sets(EguiPrimaryContextPass, Overlays.after(net::show).before(notices::show))
         .add_systems(Last, send_cues);
 }
+
+/// What other features paint: over the HUD and the menus, and under the notices.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Overlays;
 
 /// Something that the interface wants to be heard.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]

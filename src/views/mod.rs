@@ -2,6 +2,7 @@
 
 mod chase;
 mod director;
+pub mod flight;
 mod sky;
 
 use bevy::camera::visibility::RenderLayers;
