@@ -90,6 +90,6 @@ def panels(dark, pale, line):
 def textures():
     orchard = {"lawn": lawn(), "hedge": hedge(), "planks": planks("#c8884a", "#e8b470"), "paving": paving()}
     lagoon = {"driftwood": planks("#c89870", "#f0d0a4"), "sand": sand(), "sea": sea()}
-    lagoon |= {"tiles": tiles("#f2e0c0", "#fff8e8", "#1f9cb0"), "terracotta": tiles("#e8604c", "#ff9460", "#ffd257")}
+    lagoon |= {"tiles": tiles("#dcc094", "#fbeed2", "#1f9cb0"), "terracotta": tiles("#e8604c", "#ff9460", "#ffd257")}
     orbit = {"blue": panels("#141a40", "#232e66", "#4fd8ff"), "violet": panels("#24123f", "#3d1f66", "#ff6fd0"), "amber": panels("#2a1c28", "#46302c", "#ffb84a")}
     return orchard | lagoon | orbit
