@@ -5,7 +5,7 @@ import numpy as np
 from .shapes import bake, bead, blob, both_sides, box, join, lathe, mix, paint, place, quads, ramp, random, sectors, stick, toward
 
 # These two follow the sky in levels/worlds/lagoon.ron.
-SUN, HAZE = (-0.6, 0.5, -0.3), "#ffb48c"
+SUN, HAZE = (-0.45, 0.72, -0.55), "#ffb48c"
 WOOD, WHITE, CORAL = "#96623c", "#fff4e0", "#f2564a"
 
 
@@ -84,11 +84,6 @@ def horizon():
             yield bake(shape, SUN, "#8f78c0", HAZE, distance / 1500 + 0.2 * (1 - shape[..., 1] / height))
 
 
-def sun():
-    disc = lathe([(95, 0), (0, 0)], 28, lambda at: mix("#ffc860", "#fffbe0", 0.55 - at[..., 2] / 130))
-    return place(disc, toward(30, 1450, 62), turn=30, pitch=90)
-
-
 def models():
     lit = {"palm": palm(), "rocks": rocks(), "stack": stack(), "sandbar": sandbar(), "hut": hut(), "boat": boat()}
-    return lit | {"lighthouse": lighthouse(), "parasol": parasol()}, {"horizon": sectors(join(*horizon(), sun()), 6)}
+    return lit | {"lighthouse": lighthouse(), "parasol": parasol()}, {"horizon": sectors(join(*horizon()), 6)}

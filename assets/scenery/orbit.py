@@ -1,9 +1,9 @@
-"""Orbit: planets, stars and hardware, above the curve of a blue world."""
+"""Orbit: planets and hardware, above the curve of a blue world."""
 
 import numpy as np
 import trimesh
 
-from .shapes import blob, both_sides, box, join, lathe, mix, noise, paint, place, quads, ramp, random, rgb, sectors, stick, toward
+from .shapes import blob, both_sides, box, join, lathe, mix, noise, paint, place, ramp, sectors, stick, toward
 
 SUN = trimesh.util.unitize((0.75, 0.45, 0.5))
 HULL, DARK, PANEL = "#dfe6f5", "#4a5478", "#2f5fe0"
@@ -12,7 +12,7 @@ HULL, DARK, PANEL = "#dfe6f5", "#4a5478", "#2f5fe0"
 def globe(surface, rows=14, sides=24):
     """A ball of radius 1 with its night side painted in."""
     latitude = np.linspace(-np.pi / 2, np.pi / 2, rows + 1)
-    shaded = lambda at: mix(surface(at) * (0.16, 0.14, 0.34), surface(at), 0.3 + 1.1 * at @ SUN)
+    shaded = lambda at: mix(surface(at) * (0.3, 0.27, 0.5), surface(at), 0.5 + 0.9 * at @ SUN)
     return lathe(np.c_[np.cos(latitude), np.sin(latitude)], sides, shaded)
 
 
@@ -38,15 +38,6 @@ def home():
     edge = -260 - 1100**2 / 16000
     air = lathe([(1100, edge + 60), (1100, edge + 16), (1100, edge + 4), (1100, edge)], 56, lambda at: ramp(["#c8f4ff", "#2f70e0", "#20389a", "#1b2678", "#191c60"], ((at[..., 1] - edge) / 60) ** 0.7))
     return join(cap, air)
-
-
-def stars():
-    tints = [rgb(color) for color in ("#ffffff", "#bcd4ff", "#ffe2b8", "#e0b8ff")]
-    diamond = quads(np.array([[(0, -1, 0), (1, 0, 0)], [(-1, 0, 0), (0, 1, 0)]], float))
-    for n in range(800):
-        turn, height = random.uniform(0, 360), random.triangular(-400, 0, 1100)
-        star = paint(diamond, tints[n % 4] * random.uniform(0.55, 1))
-        yield place(star, toward(turn, 1700, height), 2.2 + 4.5 * random.random() ** 5, turn)
 
 
 def asteroid():
@@ -82,4 +73,4 @@ def models():
         place(moon("#d8483c", "#ffb070", 4), toward(-168, 900, 0), 95),
     ]
     lit = {"asteroid": asteroid(), "satellite": satellite(), "station": station(), "rocket": rocket()}
-    return lit, {"horizon": sectors(join(home(), *stars()), 8) + planets}
+    return lit, {"horizon": sectors(home(), 8) + planets}
