@@ -19,7 +19,10 @@ def frond(length, droop):
 
 def palm():
     knots = [np.array([1.7 * share**2, 6.2 * share - 0.3, 0]) for share in np.linspace(0, 1, 7)]
-    trunk = [stick(a, b + (b - a) * 0.1, 0.3 - 0.018 * n, ("#b98450", "#9c6a40")[n % 2], 5) for n, (a, b) in enumerate(zip(knots, knots[1:]))]
+    trunk = [
+        stick(a, b + (b - a) * 0.1, 0.3 - 0.018 * n, ("#b98450", "#9c6a40")[n % 2], 5)
+        for n, (a, b) in enumerate(zip(knots, knots[1:]))
+    ]
     crown = [place(frond(3.3 - 0.5 * (n % 2), 0.85 - 0.4 * (n % 2)), knots[-1], turn=n * 45 + 10) for n in range(8)]
     return join(*trunk, *crown, *[place(bead(0.24, "#6a4428"), knots[-1] + toward(turn, 0.3, -0.2)) for turn in (0, 120, 240)])
 
@@ -46,13 +49,18 @@ def stack():
 
 def sandbar():
     shore = [(7.4, 0.05), (6.5, 0.06), (6.2, 0.07), (5.4, 0.3), (3.4, 0.8), (0, 1)]
-    shallows = lambda at: mix("#8ff0d8", "#38c0c4", (np.hypot(at[..., 0], at[..., 2]) - 6.3) / 1.2)
+    shallows = lambda at: mix("#8ff0d8", "#1ca4c4", (np.hypot(at[..., 0], at[..., 2]) - 6.3) / 1.2)
     return place(lathe(shore, 16, [shallows, "#f4fff4", "#e8bc80", "#ffdfa0", "#ffe8b4"], 0.02, 0.008), scale=(1.15, 1, 0.9))
 
 
 def hut():
     stilts = [stick(toward(turn, 2.9, -0.5), toward(turn, 2.9, 1.6), 0.17, WOOD) for turn in range(45, 360, 90)]
-    thatch = lathe([(0, 3.9), (3.3, 3.7), (2.1, 4.9), (2.25, 4.85), (1, 6), (1.1, 5.95), (0, 7.3)], 8, [WOOD, "#d9a650", WOOD, "#e8bc64", WOOD, "#f4d07c"], speckle=0.03)
+    thatch = lathe(
+        [(0, 3.9), (3.3, 3.7), (2.1, 4.9), (2.25, 4.85), (1, 6), (1.1, 5.95), (0, 7.3)],
+        8,
+        [WOOD, "#d9a650", WOOD, "#e8bc64", WOOD, "#f4d07c"],
+        speckle=0.03,
+    )
     openings = [box((0.9, 1.6, 3.3), "#1f8f9c", (0, 1.8, 0)), box((3.3, 0.8, 1.1), "#ffd873", (0, 2.5, 0))]
     return join(*stilts, box((5, 0.25, 5), "#c99458", (0, 1.5, 0)), box((3.2, 2.2, 3.2), WHITE, (0, 1.7, 0)), *openings, thatch)
 
@@ -65,7 +73,14 @@ def boat():
 
 
 def lighthouse():
-    profile = [(2.4 - 0.18 * n, 2.8 * n) for n in range(6)] + [(2.3, 14.4), (2.3, 14.9), (1.1, 14.9), (1.1, 16.8), (1.7, 16.8), (0, 18.6)]
+    profile = [(2.4 - 0.18 * n, 2.8 * n) for n in range(6)] + [
+        (2.3, 14.4),
+        (2.3, 14.9),
+        (1.1, 14.9),
+        (1.1, 16.8),
+        (1.7, 16.8),
+        (0, 18.6),
+    ]
     return lathe(profile, 10, [CORAL, WHITE] * 2 + [CORAL, WHITE, "#3f4a6a", "#3f4a6a", "#fff08a", CORAL, CORAL])
 
 
@@ -77,10 +92,25 @@ def parasol():
 def horizon():
     """Volcanic islands all round, but for a gap where the sun goes down."""
     slopes = lambda at: ramp(["#3f8a70", "#4f7f78", "#8a6488", "#b0788c"], at[..., 1])
-    for turn, distance, height in [(-14, 620, 78), (-52, 420, 38), (-88, 640, 95), (-128, 460, 44), (-165, 600, 80), (152, 440, 40), (112, 620, 90), (72, 480, 46), (6, 800, 40)]:
+    for turn, distance, height in [
+        (-14, 620, 78),
+        (-52, 420, 38),
+        (-88, 640, 95),
+        (-128, 460, 44),
+        (-165, 600, 80),
+        (152, 440, 40),
+        (112, 620, 90),
+        (72, 480, 46),
+        (6, 800, 40),
+    ]:
         for aside, share in [(0, 1), (8, 0.5), (-7, 0.62), (-13, 0.3)]:
             cone = lathe([(1, 0), (0.6, 0.22), (0.34, 0.6), (0.13, 1), (0, 0.94)], 7, slopes, 0.12)
-            shape = place(cone, toward(turn + aside, distance - 3 * abs(aside), -1), np.array([1.5, share, 1.5]) * height * (0.75 + 0.25 * share), turn * 9)
+            shape = place(
+                cone,
+                toward(turn + aside, distance - 3 * abs(aside), -1),
+                np.array([1.5, share, 1.5]) * height * (0.75 + 0.25 * share),
+                turn * 9,
+            )
             yield bake(shape, SUN, "#8f78c0", HAZE, distance / 1500 + 0.2 * (1 - shape[..., 1] / height))
 
 

@@ -2,7 +2,26 @@
 
 import numpy as np
 
-from .shapes import bake, bead, blob, both_sides, box, join, lathe, mix, noise, paint, place, quads, ramp, random, rgb, sectors, stick, toward
+from .shapes import (
+    bake,
+    bead,
+    blob,
+    both_sides,
+    box,
+    join,
+    lathe,
+    mix,
+    noise,
+    paint,
+    place,
+    quads,
+    ramp,
+    random,
+    rgb,
+    sectors,
+    stick,
+    toward,
+)
 
 # These two follow the sky in levels/worlds/orchard.ron.
 SUN, HAZE = (0.45, 0.8, 0.4), "#cfeaff"
@@ -16,7 +35,12 @@ def leaves(dark, light):
 
 def tree(dark, light, fruit):
     parts = [lathe([(0.5, -0.3), (0.27, 0.4), (0.22, 2.4)], 6, BARK, 0.06, 0.05)]
-    for centre, size, detail in [((0, 3.6, 0), 1.65, 1), (toward(20, 1.35, 2.8), 1.15, 0), (toward(140, 1.3, 2.9), 1.2, 0), (toward(260, 1.3, 2.7), 1.1, 0)]:
+    for centre, size, detail in [
+        ((0, 3.6, 0), 1.65, 1),
+        (toward(20, 1.35, 2.8), 1.15, 0),
+        (toward(140, 1.3, 2.9), 1.2, 0),
+        (toward(260, 1.3, 2.7), 1.1, 0),
+    ]:
         parts.append(place(blob(size, leaves(dark, light), detail, 0.1, 0.025), centre, (1, 0.88, 1), random.uniform(0, 90)))
         for n in range(3 + 3 * detail):
             out = toward(np.degrees(np.arctan2(-centre[0], -centre[2])) + (n - 1) * 62, 1, random.uniform(-0.4, 0.6))
@@ -25,7 +49,13 @@ def tree(dark, light, fruit):
 
 
 def poplar():
-    crown = lathe([(0, 0.7), (0.85, 1.6), (0.95, 3), (0.55, 5), (0, 6.6)], 6, lambda at: mix("#24794a", "#8fd45a", at[..., 1] / 6.6), 0.06, 0.03)
+    crown = lathe(
+        [(0, 0.7), (0.85, 1.6), (0.95, 3), (0.55, 5), (0, 6.6)],
+        6,
+        lambda at: mix("#24794a", "#8fd45a", at[..., 1] / 6.6),
+        0.06,
+        0.03,
+    )
     return join(stick((0, -0.2, 0), (0, 1.2, 0), 0.18, BARK), crown)
 
 
@@ -39,12 +69,21 @@ def crag(sides=11):
     """The rock under an island of radius 5, hanging from height 0."""
     profile = [(0, -7.2), (1.2, -5.6), (2.1, -4.9), (2.8, -3.2), (4, -2.4), (4.3, -1.1), (4.8, 0)]
     strata = ["#8a7590", "#9c7f80", "#b98a66", "#a8744e", "#d3a06a", "#b07a4c"]
-    spurs = [place(lathe([(0, -3), (0.9, -1.2), (1.3, 1)], 5, strata[1:3], 0.1, 0.05), toward(turn, 2.7, -2.2)) for turn in (30, 170, 270)]
+    spurs = [
+        place(lathe([(0, -3), (0.9, -1.2), (1.3, 1)], 5, strata[1:3], 0.1, 0.05), toward(turn, 2.7, -2.2))
+        for turn in (30, 170, 270)
+    ]
     return join(lathe(profile, sides, strata, 0.05, 0.045), *spurs)
 
 
 def island(sides=11):
-    turf = lathe([(4.2, -0.8), (5.25, -0.65), (5.3, -0.25), (4.8, 0), (2.6, 0.05), (0, 0.1)], sides + 3, ["#3c8a38", "#4fae3f", "#6cc846", "#84d64e", "#92dc56"], 0.035, 0.02)
+    turf = lathe(
+        [(4.2, -0.8), (5.25, -0.65), (5.3, -0.25), (4.8, 0), (2.6, 0.05), (0, 0.1)],
+        sides + 3,
+        ["#3c8a38", "#4fae3f", "#6cc846", "#84d64e", "#92dc56"],
+        0.035,
+        0.02,
+    )
     return join(place(crag(sides), (0, -0.6, 0)), turf)
 
 
@@ -52,9 +91,20 @@ def barn():
     gable = np.array([(-2.3, 2.3), (-1.5, 3.8), (0, 4.5), (1.5, 3.8), (2.3, 2.3)])
     roof = np.array([[(x * 1.08, y + 0.08, z) for x, y in gable] for z in (3, -3)])
     end = paint([[(0, 2.3, 2.7), (*b, 2.7), (*a, 2.7)] for a, b in zip(gable, gable[1:])], RED)
-    front = join(end, box((2.1, 2.1, 0.1), CREAM, (0, 0, 2.7)), box((1.7, 1.9, 0.1), "#8f2f28", (0, 0, 2.75)), box((0.8, 0.8, 0.1), CREAM, (0, 2.8, 2.7)))
+    front = join(
+        end,
+        box((2.1, 2.1, 0.1), CREAM, (0, 0, 2.7)),
+        box((1.7, 1.9, 0.1), "#8f2f28", (0, 0, 2.75)),
+        box((0.8, 0.8, 0.1), CREAM, (0, 2.8, 2.7)),
+    )
     silo = lathe([(1.1, 0), (1.1, 4.6), (1.2, 4.6), (0.8, 5.4), (0, 5.8)], 8, [CREAM, "#5f7396", "#7f93b6", "#7f93b6"])
-    return join(box((4.4, 2.4, 5.4), RED), both_sides(paint(quads(roof), "#5f7396")), front, place(front, turn=180), place(silo, (3.4, 0, -1)))
+    return join(
+        box((4.4, 2.4, 5.4), RED),
+        both_sides(paint(quads(roof), "#5f7396")),
+        front,
+        place(front, turn=180),
+        place(silo, (3.4, 0, -1)),
+    )
 
 
 def mill():
@@ -65,17 +115,26 @@ def mill():
 
 
 def sails():
-    sail = join(box((0.16, 5, 0.16), BARK), *[box((1.15, 0.85, 0.05), color, (0.65, 1.2 + 0.95 * n, 0)) for n, color in enumerate([CREAM] * 3 + [RED])])
+    sail = join(
+        box((0.16, 5, 0.16), BARK),
+        *[box((1.15, 0.85, 0.05), color, (0.65, 1.2 + 0.95 * n, 0)) for n, color in enumerate([CREAM] * 3 + [RED])],
+    )
     return join(bead(0.45, BARK), *[place(sail, roll=90 * n) for n in range(4)])
 
 
 def balloon():
     def gores(at):
         x, _, z = at.mean(1).T
-        return np.array([rgb(color) for color in (RED, CREAM, "#ffc23a", CREAM)])[(np.arctan2(z, x) / np.pi * 6 % 4).astype(int)][:, None]
+        return np.array([rgb(color) for color in (RED, CREAM, "#ffc23a", CREAM)])[(np.arctan2(z, x) / np.pi * 6 % 4).astype(int)][
+            :, None
+        ]
 
     envelope = lathe([(0.6, 2), (2, 3.7), (3, 5.4), (3.2, 6.8), (2.7, 8.2), (1.5, 9.2), (0, 9.5)], 12, gores)
-    return join(envelope, box((1.1, 0.8, 1.1), "#a8743c"), *[stick(toward(turn, 0.7, 0.8), toward(turn, 0.6, 2.1), 0.04, BARK, 3) for turn in range(45, 360, 90)])
+    return join(
+        envelope,
+        box((1.1, 0.8, 1.1), "#a8743c"),
+        *[stick(toward(turn, 0.7, 0.8), toward(turn, 0.6, 2.1), 0.04, BARK, 3) for turn in range(45, 360, 90)],
+    )
 
 
 def cloud(detail=1):
@@ -101,7 +160,15 @@ def land():
     woods = [place(lathe([(6, 0), (0, 13)], 3, "#4fae50"), at, random.uniform(0.7, 1.4), random.uniform(0, 120)) for at in spots]
     snowy = lambda at: ramp(["#5fa860", "#5f94a0", "#7f92c4", "#ffffff"], at.mean(1, keepdims=True)[..., 1] * 1.15)
     peak = lambda: lathe([(1, 0), (0.62, 0.3), (0.4, 0.62), (0.2, 0.8), (0, 1)], 6, snowy, 0.13)
-    peaks = [place(peak(), toward(n * 15 + random.uniform(-5, 5), 950 + 120 * (n % 2), -depth - 10), (230, random.uniform(120, 200) + 45 * (n % 2), 230), n * 40) for n in range(24)]
+    peaks = [
+        place(
+            peak(),
+            toward(n * 15 + random.uniform(-5, 5), 950 + 120 * (n % 2), -depth - 10),
+            (230, random.uniform(120, 200) + 45 * (n % 2), 230),
+            n * 40,
+        )
+        for n in range(24)
+    ]
     shape = join(fields[np.hypot(fields[:, 0, 0], fields[:, 0, 2]) < reach], *woods, *peaks)
     far, high = np.hypot(shape[..., 0], shape[..., 2]) / reach, (shape[..., 1] + depth) / 200
     return bake(shape, SUN, "#8fa0d8", HAZE, 0.36 + 0.56 * np.minimum(far, 1) - 0.5 * high.clip(0, 1))
@@ -109,15 +176,38 @@ def land():
 
 def far_islands():
     for n in range(16):
-        rock = lathe([(0, -7), (2.4, -4), (4.4, -1.8), (5, -0.5), (5.2, 0), (0, 0.5)], 7, ["#9c7f80", "#b98a66", "#c8965f", "#4fae3f", "#84d64e"], 0.1, 0.04)
-        crowns = [place(blob(1.4, leaves(*(BLOSSOM if (n + k) % 5 == 0 else APPLE)[:2]), 0), toward(k * 120 + n * 50, 2.4, 1.5), random.uniform(0.8, 1.2)) for k in range(3)]
+        rock = lathe(
+            [(0, -7), (2.4, -4), (4.4, -1.8), (5, -0.5), (5.2, 0), (0, 0.5)],
+            7,
+            ["#9c7f80", "#b98a66", "#c8965f", "#4fae3f", "#84d64e"],
+            0.1,
+            0.04,
+        )
+        crowns = [
+            place(
+                blob(1.4, leaves(*(BLOSSOM if (n + k) % 5 == 0 else APPLE)[:2]), 0),
+                toward(k * 120 + n * 50, 2.4, 1.5),
+                random.uniform(0.8, 1.2),
+            )
+            for k in range(3)
+        ]
         distance = random.uniform(170, 300)
-        shape = place(join(rock, *crowns), toward(n * 22.5 + random.uniform(-8, 8), distance, random.uniform(-30, 26)), random.uniform(1.8, 3.4))
+        shape = place(
+            join(rock, *crowns),
+            toward(n * 22.5 + random.uniform(-8, 8), distance, random.uniform(-30, 26)),
+            random.uniform(1.8, 3.4),
+        )
         yield bake(shape, SUN, "#8fa0d8", HAZE, distance / 750)
 
 
 def models():
-    lit = {"apple-tree": tree(*APPLE), "orange-tree": tree(*ORANGE), "blossom-tree": tree(*BLOSSOM), "poplar": poplar(), "flowers": flowers()}
+    lit = {
+        "apple-tree": tree(*APPLE),
+        "orange-tree": tree(*ORANGE),
+        "blossom-tree": tree(*BLOSSOM),
+        "poplar": poplar(),
+        "flowers": flowers(),
+    }
     lit |= {"crag": crag(), "island": island(), "barn": barn(), "mill": mill(), "sails": sails(), "balloon": balloon()}
     clouds = [place(cloud(0), toward(n * 137.5, 110 + 14 * n, random.uniform(-75, -35)), (4, 2.6, 4), n * 70) for n in range(14)]
     return lit, {"cloud": [cloud()], "horizon": sectors(join(land(), *far_islands(), *clouds), 8)}

@@ -22,11 +22,10 @@ def inset(coordinate, count):
     return np.abs((coordinate * count + 0.5) % 1 - 0.5) * SIDE / count
 
 
-def cells(count, jitter, warp=0.0):
+def cells(count, jitter):
     """Irregular cells: which one each pixel is in, and how many pixels from its edge."""
     sites = (np.mgrid[:count, :count].reshape(2, -1).T + 0.5 + random.uniform(-jitter, jitter, (count**2, 2))) / count
-    pixels = np.stack([U + warp * grain(12, 12), V + warp * grain(12, 12)], -1) % 1
-    distance, index = cKDTree(sites % 1, boxsize=1).query(pixels, 2)
+    distance, index = cKDTree(sites % 1, boxsize=1).query(np.stack([U, V], -1), 2)
     return index[..., 0], (distance[..., 1] - distance[..., 0]) * SIDE / 2
 
 
@@ -51,12 +50,19 @@ def planks(dark, pale):
     wood = light(mix(dark, pale, np.array([0.2, 0.9, 0.5, 1, 0.1, 0.7])[row]), 0.035 * grain(0.8, 22))
     butt = inset(U + row * 0.37, 1)
     nails = np.hypot(butt - 7, inset(V + 1 / 24, 12))
-    return mix(light(wood, -0.13 * np.exp(-inset(V, 6) / 3)), rgb(dark) * 0.5, np.maximum(1.7 - np.minimum(inset(V, 6), butt * 1.4), 1.8 - nails))
+    return mix(
+        light(wood, -0.13 * np.exp(-inset(V, 6) / 3)),
+        rgb(dark) * 0.5,
+        np.maximum(1.7 - np.minimum(inset(V, 6), butt * 1.4), 1.8 - nails),
+    )
 
 
 def paving():
     index, edge = cells(5, 0.33)
-    stones = light(ramp(["#f2c878", "#ffe6a8", "#f7d898", "#f0b878"], random.random(25)[index]), 0.012 * grain(2, 2) - 0.1 * np.exp(-edge / 4))
+    stones = light(
+        ramp(["#f2c878", "#ffe6a8", "#f7d898", "#f0b878"], random.random(25)[index]),
+        0.012 * grain(2, 2) - 0.1 * np.exp(-edge / 4),
+    )
     return mix(stones, "#b08c54", 2 - edge)
 
 
@@ -64,18 +70,16 @@ def tiles(dark, pale, motif):
     """Glazed tiles in a checker, with a diamond where four meet."""
     column, row = (U * 4).astype(int), (V * 4).astype(int)
     edge, corner = np.minimum(inset(U, 4), inset(V, 4)), inset(U, 2) + inset(V, 2)
-    glaze = light(mix(dark, pale, (column + row) % 2 * 0.75 + 0.25 * random.random((4, 4))[row, column]), 0.014 * grain(7, 7) - 0.1 * np.exp(-edge / 3))
+    glaze = light(
+        mix(dark, pale, (column + row) % 2 * 0.75 + 0.25 * random.random((4, 4))[row, column]),
+        0.014 * grain(7, 7) - 0.1 * np.exp(-edge / 3),
+    )
     return mix(mix(glaze, "#fff4e0", np.maximum(1.6 - edge, 19 - corner)), motif, 16 - corner)
 
 
 def sand():
     ripples = np.sin(2 * np.pi * (7 * V + U + 0.2 * grain(16, 16)))
     return light(mix("#f2cc8c", "#ffe4ac", 0.55 + 0.4 * ripples), 0.014 * grain(0.6, 0.6))
-
-
-def sea():
-    _, edge = cells(5, 0.45, 0.016)
-    return mix(mix("#1a9ab4", "#2cbcc4", 0.5 + 0.22 * grain(14, 22)), "#a0f0e0", np.exp(-edge / 2) * (0.42 + 0.18 * grain(16, 16)))
 
 
 def panels(dark, pale, line):
@@ -89,7 +93,11 @@ def panels(dark, pale, line):
 
 def textures():
     orchard = {"lawn": lawn(), "hedge": hedge(), "planks": planks("#c8884a", "#e8b470"), "paving": paving()}
-    lagoon = {"driftwood": planks("#c89870", "#f0d0a4"), "sand": sand(), "sea": sea()}
+    lagoon = {"driftwood": planks("#c89870", "#f0d0a4"), "sand": sand()}
     lagoon |= {"tiles": tiles("#dcc094", "#fbeed2", "#1f9cb0"), "terracotta": tiles("#e8604c", "#ff9460", "#ffd257")}
-    orbit = {"blue": panels("#141a40", "#232e66", "#4fd8ff"), "violet": panels("#24123f", "#3d1f66", "#ff6fd0"), "amber": panels("#2a1c28", "#46302c", "#ffb84a")}
+    orbit = {
+        "blue": panels("#141a40", "#232e66", "#4fd8ff"),
+        "violet": panels("#24123f", "#3d1f66", "#ff6fd0"),
+        "amber": panels("#2a1c28", "#46302c", "#ffb84a"),
+    }
     return orchard | lagoon | orbit
