@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .shapes import bake, bead, blob, both_sides, box, join, lathe, mix, paint, place, quads, ramp, random, sectors, stick, toward
+from .shapes import bake, bead, blob, both_sides, box, join, lathe, mix, paint, place, quads, ramp, sectors, stick, toward
 
 # These two follow the sky in levels/worlds/lagoon.ron.
 SUN, HAZE = (-0.45, 0.72, -0.55), "#ffb48c"
