@@ -80,15 +80,28 @@ impl Surface {
         method: Method,
     ) -> BallContacts {
         let mut found = BallContacts::default();
+        self.find_ball_contacts(centre, radius, prediction, method, &mut found);
+        found
+    }
+
+    /// The same, into an empty list. Returning one copies all its room, which costs as much as a query in mid-air.
+    #[inline(always)]
+    pub(crate) fn find_ball_contacts(
+        &self,
+        centre: Vector,
+        radius: f32,
+        prediction: f32,
+        method: Method,
+        found: &mut BallContacts,
+    ) {
         if centre.is_finite() {
             let reach = Sphere { centre, radius: radius + prediction };
-            let fence = Fence { reach, radius, flush: flush_at(centre), found: &mut found };
+            let fence = Fence { reach, radius, flush: flush_at(centre), found };
             match method.kernel {
                 Kernel::Vector => fence.build::<f32x4>(self, method.index),
                 Kernel::Scalar => fence.build::<f32>(self, method.index),
             }
         }
-        found
     }
 }
 

@@ -13,6 +13,7 @@ use rapier3d::parry::shape::{Shape, Triangle};
 
 use super::Collision;
 use super::manifolds::{Pair, Touch};
+use crate::ball::BallContacts;
 use crate::block::Block;
 use crate::convex::{ConvexContacts, Outline, Point};
 use crate::probe::Sweep;
@@ -251,7 +252,8 @@ fn ball_manifolds(
     method: Method,
     manifolds: &mut Vec<ContactManifold>,
 ) -> (u64, u32) {
-    let contacts = surface.ball_contacts(pair.pose.translation, radius, prediction, method);
+    let mut contacts = BallContacts::default();
+    surface.find_ball_contacts(pair.pose.translation, radius, prediction, method, &mut contacts);
     let patches = contacts.iter().map(|contact| {
         let on_shape = (pair.pose.rotation.inverse() * -contact.normal) * radius;
         (contact.normal, contact.triangle, [Touch { on_surface: contact.point, on_shape, gap: contact.gap }])
