@@ -2,7 +2,7 @@
 //! size doesn't matter.
 
 use bevy::math::bounding::{Aabb3d, BoundingVolume, IntersectsVolume};
-use bevy::platform::collections::HashSet;
+use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use bevy_rapier3d::rapier::prelude::ColliderBuilder;
 use tiltlab_level::{Mover, MoverId, MoverKind};
@@ -59,29 +59,44 @@ impl Ground {
         places: &[Vec3],
         mut add: impl FnMut(Option<MoverId>, Transform, ColliderBuilder),
     ) {
-        if places.is_empty() {
-            return;
-        }
-        let all = Aabb3d::from_point_cloud(Isometry3d::IDENTITY, places.iter().copied());
+        let clouds = self.clouds(places);
+        let Some(all) = clouds.iter().copied().reduce(|all, cloud| all.merge(&cloud)) else { return };
         let movers = movers(frame).map(|(mover, pose)| (Some(mover), pose));
         for (mover, pose) in [(None, Transform::IDENTITY)].into_iter().chain(movers) {
             let Some(bounds) = bounds(stage, mover).map(|bounds| bounds.grow(Vec3::splat(self.margin)))
             else {
                 continue;
             };
-            if !bounds.transformed_by(pose.translation, pose.rotation).intersects(&all) {
+            let (placed, to_local) =
+                (bounds.transformed_by(pose.translation, pose.rotation), pose.rotation.inverse());
+            if !placed.intersects(&all) {
                 continue;
             }
-            let to_local = pose.compute_affine().inverse();
-            for &place in places {
-                let local = to_local.transform_point3a(place.into());
-                let cell = (local / self.cell).floor().as_ivec3();
-                if bounds.closest_point(local) == local && self.cells.insert((mover, cell)) {
-                    self.fill(stage, mover, cell, |collider| add(mover, pose, collider));
+            for cloud in clouds.iter().filter(|cloud| placed.intersects(*cloud)) {
+                let local = cloud.translated_by(-pose.translation).rotated_by(to_local);
+                let shared = Aabb3d { min: local.min.max(bounds.min), max: local.max.min(bounds.max) };
+                for cell in cells_in(shared, self.cell) {
+                    if self.cells.insert((mover, cell)) {
+                        self.fill(stage, mover, cell, |collider| add(mover, pose, collider));
+                    }
                 }
             }
         }
         self.needed = self.needed.or(Some(self.kept()));
+    }
+
+    /// A box round the places in each cell, so that hundreds of movers need not each meet thousands of bodies.
+    fn clouds(&self, places: &[Vec3]) -> Vec<Aabb3d> {
+        let (mut clouds, mut by_cell) = (Vec::<Aabb3d>::new(), HashMap::new());
+        for &place in places {
+            let point = Aabb3d { min: place.into(), max: place.into() };
+            let index = *by_cell.entry(cell_of(place, self.cell)).or_insert_with(|| {
+                clouds.push(point);
+                clouds.len() - 1
+            });
+            clouds[index] = clouds[index].merge(&point);
+        }
+        clouds
     }
 
     fn fill(
@@ -116,6 +131,17 @@ impl Ground {
             }
         }
     }
+}
+
+/// Of a grid whose cells have this size.
+pub fn cell_of(point: Vec3, size: f32) -> IVec3 {
+    (point / size).floor().as_ivec3()
+}
+
+pub fn cells_in(region: Aabb3d, size: f32) -> impl Iterator<Item = IVec3> {
+    let [low, high] = [region.min, region.max].map(|corner| cell_of(corner.into(), size));
+    let columns = (low.x..=high.x).flat_map(move |x| (low.z..=high.z).map(move |z| (x, z)));
+    columns.flat_map(move |(x, z)| (low.y..=high.y).map(move |y| IVec3::new(x, y, z)))
 }
 
 pub fn movers(frame: &Frame) -> impl Iterator<Item = (MoverId, Transform)> {

@@ -31,7 +31,8 @@ pub fn plugin(app: &mut App) {
     let mut log = app.world_mut().resource_mut::<FrameLog>();
     let part = log.add_part(PART, Color32::from_rgb(70, 220, 220));
     log.count_set(part, Update, EffectsSystems);
-    app.init_resource::<Effects>().add_message::<Clatter>().add_plugins(panel::plugin).add_systems(
+    app.init_resource::<Effects>().add_message::<Clatter>().add_plugins(panel::plugin);
+    app.add_systems(Startup, picture::spawn).add_systems(
         Update,
         (follow_run, picture::draw.run_if(resource_changed::<Effects>))
             .chain()

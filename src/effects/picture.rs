@@ -15,7 +15,7 @@ use super::Effects;
 use super::bits::{Bits, Shape};
 use super::scatter::State;
 use crate::loading::CurrentLevel;
-use crate::scene::{Figures, PropArt, visible_if};
+use crate::scene::{PropArt, visible_if};
 
 /// A bit is brightest when it faces this way or away, so it glitters as it tumbles.
 const GLINT: Vec3 = Vec3::new(0.36, 0.8, 0.48);
@@ -29,14 +29,29 @@ pub struct Scenery(usize);
 #[require(LeftAlone, NoFrustumCulling, NotShadowCaster)]
 pub struct AllBits;
 
+/// It is there from the start, hidden, so that its shader is compiled with the level's.
+pub fn spawn(
+    mut commands: Commands,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+) {
+    // Lit paper would be dull from one side or the other.
+    let material = materials.add(StandardMaterial { unlit: true, cull_mode: None, ..default() });
+    commands.spawn((
+        AllBits,
+        Mesh3d(meshes.add(merged(&default()))),
+        MeshMaterial3d(material),
+        Visibility::Hidden,
+    ));
+}
+
 pub fn draw(
     mut commands: Commands,
     effects: Res<Effects>,
     If(current): If<Res<CurrentLevel>>,
     If(art): If<Res<PropArt>>,
-    figures: Res<Figures>,
     mut meshes: ResMut<Assets<Mesh>>,
-    all_bits: Option<Single<(Entity, &Mesh3d), With<AllBits>>>,
+    all_bits: Single<(&Mesh3d, &mut Visibility), (With<AllBits>, Without<Scenery>)>,
     mut scenery: Query<(Entity, &Scenery, &mut Transform, &mut Visibility)>,
 ) {
     let Some((_, spectacle)) = &effects.0 else { return };
@@ -62,36 +77,25 @@ pub fn draw(
         }
     }
 
-    match (all_bits.as_deref(), spectacle.bits.is_empty()) {
-        (None, true) => {}
-        (Some(&(entity, _)), true) => commands.entity(entity).despawn(),
-        (Some(&(_, mesh)), false) => {
-            meshes.insert(mesh, merged(&spectacle.bits)).expect("the entity holds it")
-        }
-        // The material and the vertex layout are the monkey's, so the shader is there already.
-        (None, false) => {
-            let mesh = Mesh3d(meshes.add(merged(&spectacle.bits)));
-            commands.spawn((AllBits, mesh, MeshMaterial3d(figures.paint.clone())));
-        }
+    let ((mesh, mut visibility), wanted) = (all_bits.into_inner(), visible_if(!spectacle.bits.is_empty()));
+    if visibility.set_if_neq(wanted) || !spectacle.bits.is_empty() {
+        meshes.insert(mesh, merged(&spectacle.bits)).expect("the entity holds the handle");
     }
 }
 
 fn merged(bits: &Bits) -> Mesh {
-    let (mut positions, mut colors) =
-        (Vec::with_capacity(6 * bits.len()), Vec::with_capacity(6 * bits.len()));
-    let mut indices = Vec::with_capacity(24 * bits.len());
+    // It starts with a triangle of no size, since Bevy can't allocate a mesh with none.
+    let (mut positions, mut colors, mut indices) = (vec![[0.0; 3]], vec![[0.0; 4]], vec![0; 3]);
     for bit in bits.iter() {
         let (model, first, place) = (bit.shape.model(), positions.len() as u32, bit.place.compute_affine());
-        let shine = 0.55 + 0.55 * (bit.place.rotation * Vec3::Y).dot(GLINT).abs();
+        let shine = 0.6 + 0.45 * (bit.place.rotation * Vec3::Y).dot(GLINT).abs();
         for &(corner, shade) in &model.corners {
             positions.push(place.transform_point3(corner).to_array());
             colors.push((bit.color.to_vec3() * shine * shade).extend(1.0).to_array());
         }
         indices.extend(model.indices.iter().map(|index| first + index));
     }
-    // Paper lets light through, so both its sides are lit as if they faced up.
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
-        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vec![[0.0, 1.0, 0.0]; positions.len()])
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
         .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
         .with_inserted_indices(Indices::U32(indices))
@@ -105,17 +109,13 @@ struct Model {
 }
 
 impl Model {
-    fn two_sided(corners: Vec<(Vec3, f32)>, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
-        Self { corners, indices: triangles.into_iter().flat_map(|[a, b, c]| [a, b, c, a, c, b]).collect() }
-    }
-
     /// A strip through points along X.
     fn ribbon(points: &[Vec3], width: f32) -> Self {
         let edges = points.iter().zip([1.0, 0.8].into_iter().cycle());
         let corners =
             edges.flat_map(|(&point, shade)| [-0.5, 0.5].map(|side| (point + Vec3::Z * side * width, shade)));
-        let triangles = (0..2 * points.len() as u32 - 2).map(|first| [first, first + 1, first + 2]);
-        Self::two_sided(corners.collect(), triangles)
+        let triangles = (0..2 * points.len() as u32 - 2).flat_map(|first| [first, first + 1, first + 2]);
+        Self { corners: corners.collect(), indices: triangles.collect() }
     }
 }
 
@@ -133,7 +133,10 @@ impl Shape {
                 let (radius, shade) = if tenth.is_multiple_of(2) { (1.0, 1.0) } else { (0.382, 1.3) };
                 (Quat::from_rotation_y(TAU * f32::from(tenth) / 10.0) * Vec3::X * radius, shade)
             };
-            Model::two_sided([0, 2, 4, 6, 8, 7, 9, 1].map(corner).into(), [[0, 2, 5], [1, 3, 6], [2, 4, 7]])
+            Model {
+                corners: [0, 2, 4, 6, 8, 7, 9, 1].map(corner).into(),
+                indices: vec![0, 2, 5, 1, 3, 6, 2, 4, 7],
+            }
         });
         static CHIP: LazyLock<Model> = LazyLock::new(|| Model {
             corners: vec![

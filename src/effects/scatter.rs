@@ -11,7 +11,7 @@ use tiltlab_level::{Level, Prop, PropShape};
 use tiltlab_sim::{Frame, Pose, Stage};
 
 use super::bits::{Bits, direction};
-use super::ground;
+use super::ground::{self, cell_of, cells_in};
 use super::physics::{Layer, Physics, to_pose};
 use crate::math::{ToBevy, to_sim};
 
@@ -102,34 +102,28 @@ impl Scatter {
         self.loose.len()
     }
 
-    fn cell_of(&self, point: Vec3) -> IVec3 {
-        (point / self.cell).floor().as_ivec3()
-    }
-
     fn stand(&mut self, index: usize) {
         self.pieces[index].state = State::Standing;
-        self.standing.entry(self.cell_of(self.pieces[index].place.translation)).or_default().push(index);
+        self.standing
+            .entry(cell_of(self.pieces[index].place.translation, self.cell))
+            .or_default()
+            .push(index);
     }
 
     /// Adds the standing pieces in or near a box that pass a test.
     fn find(&self, region: Aabb3d, found: &mut Vec<usize>, test: impl Fn(&Piece) -> bool) {
         let region = region.grow(Vec3::splat(self.largest));
-        let [low, high] = [region.min, region.max].map(|corner| self.cell_of(corner.into()));
         let wanted = |&index: &usize| {
             let (piece, at) = (&self.pieces[index], self.pieces[index].place.translation.into());
             piece.state == State::Standing && region.closest_point(at) == at && test(piece)
         };
-        if (high.as_vec3() - low.as_vec3() + 1.0).element_product() > self.pieces.len() as f32 {
-            return found.extend((0..self.pieces.len()).filter(wanted));
-        }
-        for x in low.x..=high.x {
-            for y in low.y..=high.y {
-                for z in low.z..=high.z {
-                    found.extend(
-                        self.standing.get(&IVec3::new(x, y, z)).into_iter().flatten().copied().filter(wanted),
-                    );
-                }
-            }
+        if (Vec3::from(region.max - region.min) / self.cell + 1.0).element_product()
+            > self.pieces.len() as f32
+        {
+            found.extend((0..self.pieces.len()).filter(wanted));
+        } else {
+            let cells = cells_in(region, self.cell).filter_map(|cell| self.standing.get(&cell));
+            found.extend(cells.flatten().copied().filter(wanted));
         }
     }
 
@@ -196,7 +190,7 @@ impl Scatter {
             let body = physics.insert(body, collider, Layer::Scenery);
             self.loose.push(Loose { piece: index, body, age: 0.0, speed: 0.0 });
             self.pieces[index].state = State::Loose;
-            let cell = self.cell_of(place.translation);
+            let cell = cell_of(place.translation, self.cell);
             self.standing.get_mut(&cell).expect("it stood there").retain(|&other| other != index);
             loosened += 1;
 

@@ -35,7 +35,7 @@ pub struct Desk {
     /// The mixer takes it, and plays it from its start.
     pub next_tune: Option<Score>,
     pub notes: Vec<Note>,
-    /// In seconds.
+    /// The seconds until the fanfares are over.
     fanfare: f32,
 }
 
@@ -49,8 +49,11 @@ pub struct Controls {
 
 impl Desk {
     pub fn play(&mut self, sound: Sound, loudness: f32, pan: f32) {
+        // A record or a life comes with the goal, and waits for its fanfare.
+        let wait = if matches!(sound, Sound::Record | Sound::ExtraLife) { self.fanfare } else { 0.0 };
         for note in sound.notes(loudness, pan).take(MOST_NOTES - self.notes.len()) {
-            if sound.is_fanfare() && self.controls.sound_volume > 0.0 {
+            let note = Note { at: wait + note.at, ..note };
+            if sound.is_fanfare() {
                 self.fanfare = self.fanfare.max(note.at + note.held);
             }
             self.notes.push(note);
@@ -69,8 +72,7 @@ pub struct Mixer {
     /// The next note of the tune, and the seconds since its start.
     cursor: usize,
     clock: f64,
-    /// The seconds that the music stays down for.
-    fanfare: f32,
+    ducked: bool,
     echoes: [Echo; 2],
     peak: f32,
     output: [f32; 2 * BLOCK],
@@ -138,7 +140,7 @@ impl Mixer {
             tune: None,
             cursor: 0,
             clock: 0.0,
-            fanfare: 0.0,
+            ducked: false,
             echoes: ECHOES.map(|length| Echo { line: vec![0.0; length], at: 0, dulled: 0.0 }),
             peak: CEILING,
             output: [0.0; 2 * BLOCK],
@@ -150,7 +152,8 @@ impl Mixer {
     fn read_desk(&mut self) {
         let Ok(mut desk) = self.desk.try_lock() else { return };
         self.controls = desk.controls;
-        self.fanfare = self.fanfare.max(std::mem::take(&mut desk.fanfare));
+        desk.fanfare = (desk.fanfare - BLOCK_SECONDS).max(0.0);
+        self.ducked = desk.fanfare > 0.0 && desk.controls.sound_volume > 0.0;
         desk.notes.drain(..).for_each(|note| self.sounds.start(note));
         if let Some(tune) = desk.next_tune.take() {
             self.music.voices.iter_mut().for_each(Voice::cut);
@@ -179,8 +182,7 @@ impl Mixer {
         for (rumble, roll) in self.rumbles.iter_mut().zip(self.controls.rolls) {
             rumble.play(roll, &mut rolling);
         }
-        self.fanfare = (self.fanfare - BLOCK_SECONDS).max(0.0);
-        let ducking = if self.fanfare > 0.0 { DUCKED } else { 1.0 };
+        let ducking = if self.ducked { DUCKED } else { 1.0 };
         // Squared, equal steps of a volume sound about equal.
         self.sounds.play(FOREGROUND * self.controls.sound_volume.powi(2), rolling, &mut mix);
         self.music.play(self.controls.music_volume.powi(2) * ducking, Bus::SILENT, &mut mix);

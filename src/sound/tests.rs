@@ -113,6 +113,15 @@ fn everything_at_once_does_not_clip_and_the_volumes_apply_live() {
 }
 
 #[test]
+fn a_record_waits_for_the_goal_to_be_played() {
+    let mut desk = Desk::default();
+    desk.play(Sound::Goal, 1.0, 0.0);
+    let goal = std::mem::take(&mut desk.notes);
+    desk.play(Sound::Record, 1.0, 0.0);
+    assert!(goal.iter().all(|note| note.at + note.held <= desk.notes[0].at));
+}
+
+#[test]
 fn rolling_rises_in_level_and_pitch_with_speed_and_stops() {
     let mut studio = Studio::new();
     let [slow, fast, flying] = [6.0, 40.0, 0.0].map(|spin| {
