@@ -219,10 +219,11 @@ fn report(record: &Record, replay: Option<&Path>, output: Output) -> anyhow::Res
     let (ticks, hash, counts) = (record.replay.ticks(), record.replay.hash().to_string(), record.diagnostics);
     let replay = replay.map(Path::to_string_lossy);
     replay.iter().try_for_each(|replay| output.remark(format_args!("Saved {replay}")))?;
+    output.remark(format_args!("Standings, by player number: {:?}", record.frame.standings()))?;
     output.row(
         json!({
             "ticks": ticks, "hash": hash, "rollbacks": counts.rollbacks, "stalls": counts.stalls,
-            "player": record.me, "left": record.left, "replay": replay,
+            "player": record.me, "left": record.left, "standings": record.frame.standings(), "replay": replay,
         }),
         format_args!("{ticks} ticks with {} rollbacks, hash {hash}", counts.rollbacks),
     )

@@ -238,6 +238,54 @@ fn a_guest_that_came_for_fewer_ticks_confirms_them_and_leaves() {
     assert_eq!((party.peer(1).is_gone(), party.peer(1).failure().cloned()), (true, None));
 }
 
+fn bundled(name: &str) -> Content {
+    let path = std::path::Path::new(name);
+    Content::from_loaded(path, tiltlab_level::load(path, &Default::default()).unwrap())
+}
+
+/// Plays a level to its end over a rough link, and gives the last frame, which every peer must share.
+fn play_out(party: &mut Party) -> tiltlab_sim::Frame {
+    let records = party.finish(200 * SECOND);
+    party.assert_agreement(&records, records[0].replay.ticks());
+    for record in &records {
+        assert_eq!(
+            (record.frame.standings(), &record.frame),
+            (records[0].frame.standings(), &records[0].frame)
+        );
+        assert!(record.diagnostics.rollbacks > 0);
+    }
+    records[0].frame.clone()
+}
+
+#[test]
+fn a_race_ends_with_the_same_standings_on_every_peer() {
+    let mut party = Party::gathered(bundled("speedway"), 3, ROUGH, 1);
+    (0..3).for_each(|peer| party.peer(peer).options().bot = true);
+    party.start(None);
+    party.run(20 * SECOND);
+    party.peer(2).leave();
+    party.players[2].frozen = true;
+    let frame = play_out(&mut party);
+    let results: Vec<_> =
+        frame.standings().iter().map(|&player| frame.players[usize::from(player)].outcome.unwrap()).collect();
+    assert_eq!(
+        (frame.standings().len(), frame.standings()[5]),
+        (6, 2),
+        "bots fill the grid, and a leaver is last"
+    );
+    assert!(results[..5].is_sorted_by_key(|result| result.1), "{results:?}");
+    assert!(results[..5].iter().all(|result| result.0 == Outcome::Goal), "{results:?}");
+}
+
+#[test]
+fn a_hole_of_golf_is_played_out_in_turn() {
+    let mut party = Party::gathered(bundled("golf-1"), 2, ROUGH, 1);
+    (0..2).for_each(|peer| party.peer(peer).options().bot = true);
+    party.start(None);
+    let frame = play_out(&mut party);
+    assert!(frame.players.iter().all(|one| one.strokes > 0 && one.outcome.unwrap().0 == Outcome::Goal));
+}
+
 /// Timing decides which input falls on which tick, so this covers the link and the pacing as well.
 #[test]
 fn pinned_match() {

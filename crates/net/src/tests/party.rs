@@ -184,7 +184,11 @@ impl Party {
         let now = self.now();
         for player in self.players.iter_mut().filter(|player| !player.frozen) {
             if player.random.gen_ratio(1, self.hold) {
-                player.held = Input { x: player.random.r#gen(), y: player.random.r#gen(), button: false };
+                player.held = Input {
+                    x: player.random.r#gen(),
+                    y: player.random.r#gen(),
+                    button: self.updates.is_multiple_of(3),
+                };
             }
             let stick = player.stick.unwrap_or(player.held);
             player.peer.update(

@@ -1,16 +1,13 @@
-//! Playing golf: the caddie's line, the power that the distance calls for, and a hand that is not quite steady.
+//! Playing golf: the caddie's advice, and a hand that is not quite steady.
 
-use glam::{Vec2, Vec3Swizzles};
-use tiltlab_level::Physics;
+use glam::Vec2;
 
-use crate::golf::{self, Advice, Golf, HELD_RATES, METER_TICKS, Step};
+use crate::golf::{Advice, Golf, HELD_RATES, METER_TICKS, Step};
 use crate::player::Player;
 use crate::{Input, camera};
 
 /// In radians, and as a share of the power: the most that a stroke is off.
 const UNSTEADINESS: Vec2 = Vec2::new(3_f32.to_radians(), 0.05);
-/// In ball radii. A putt is played to stop this far past the cup, since a short one never drops.
-const PAST_THE_CUP: f32 = 4.0;
 /// In radians: an aim that is near enough.
 const TOLERANCE: f32 = 0.2_f32.to_radians();
 
@@ -25,18 +22,11 @@ pub(super) struct Stroke {
 
 impl Stroke {
     /// Each number in `luck` is from 0 to 1.
-    pub fn plan(physics: &Physics, advice: Advice, player: &Player, luck: [f32; 3]) -> Self {
-        let way = advice.target - player.position;
-        let past = if advice.last && advice.loft == 0.0 { PAST_THE_CUP * player.radius } else { 0.0 };
-        let reaches = |&ticks: &u32| {
-            golf::range(physics, advice.loft, ticks as f32 / METER_TICKS as f32, way.y)
-                >= way.xz().length() + past
-        };
-        let ticks = (1..METER_TICKS).find(reaches).unwrap_or(METER_TICKS);
+    pub fn plan(advice: Advice, luck: [f32; 3]) -> Self {
         let error = (Vec2::new(luck[0], luck[1]) * 2.0 - 1.0) * UNSTEADINESS;
         Self {
             heading: advice.heading + error.x,
-            ticks: ((ticks as f32 * (1.0 + error.y)).round() as u32).min(METER_TICKS),
+            ticks: ((METER_TICKS as f32 * advice.power * (1.0 + error.y)).round() as u32).min(METER_TICKS),
             pondering: crate::ticks_in(0.5 + luck[2]),
         }
     }

@@ -78,7 +78,7 @@ impl Bot {
         }
         let stroke = self.stroke.unwrap_or_else(|| {
             let advice = golf::advise(simulation.stage(), &simulation.state.movers, player.position);
-            Stroke::plan(&simulation.stage().level().physics, advice, player, [(); 3].map(|()| self.unit()))
+            Stroke::plan(advice, [(); 3].map(|()| self.unit()))
         });
         self.stroke.insert(stroke).input(golf, player)
     }

@@ -10,12 +10,20 @@ use crate::line::Line;
 use crate::movers::Movers;
 use crate::player::Player;
 use crate::race::Race;
-use crate::{Input, MAX_PLAYERS, Stage, TICK, TICK_HZ};
+use crate::{Input, MAX_PLAYERS, SPEED_CAP, Stage, TICK, TICK_HZ, camera};
 
-/// For each ball: its share of the route's speed, and the side of the track that it likes, from -1 to 1. People
+/// For each ball: how far it pushes the stick forward, and the side of the track that it likes, from -1 to 1. People
 /// take the first balls, so the last ones have both a quick and a slow one among them.
-const STYLES: [(f32, f32); MAX_PLAYERS] =
-    [(1.0, 0.0), (0.84, -0.5), (0.92, 0.5), (0.88, -0.2), (0.96, 0.2), (0.9, -0.6), (0.86, 0.6), (0.94, 0.0)];
+const STYLES: [(f32, f32); MAX_PLAYERS] = [
+    (1.0, 0.0),
+    (0.86, -0.5),
+    (0.94, 0.5),
+    (0.89, -0.2),
+    (0.97, 0.2),
+    (0.92, -0.6),
+    (0.87, 0.6),
+    (0.95, 0.0),
+];
 /// The share of the track's width that the bots spread over.
 const SPREAD: f32 = 0.6;
 /// In ball radii: the length of a bot's slow weave about the side that it likes.
@@ -28,8 +36,8 @@ const FORESIGHT: f32 = 1.5;
 const BERTH: f32 = 2.0;
 /// In ball radii: how far it counts on cutting a corner.
 const CORNER_CUT: f32 = 3.0;
-/// The share of full tilt that it plans to corner and to brake on.
-const MARGIN: f32 = 0.8;
+/// The cosine within which its camera faces the way that it wants to go.
+const FACING: f32 = 0.9;
 /// A bot lets one boost in this many go by.
 const BOOSTS_TO_A_MISS: usize = 4;
 /// With no progress for this long, it asks to be put back.
@@ -52,13 +60,11 @@ impl PaceNotes {
             let [before, after] = [leg, next].map(|leg| leg.direction().xz().normalize_or_zero());
             let floor = stage.cast_ray(&poses, leg.to + Vec3::Y * radius, leg.to - Vec3::Y * radius);
             let bank = floor.map_or(0.0, |hit| hit.normal.xz().dot((after - before).normalize_or_zero()));
-            let grip =
-                (steer::thrust(physics) * MARGIN + physics.gravity * bank).max(physics.gravity / 100.0);
+            let grip = (steer::thrust(physics) + physics.gravity * bank).max(physics.gravity / 100.0);
             let turn = turning_radius(before.dot(after), leg.length.min(next.length), CORNER_CUT * radius);
             let waypoint =
                 route.by_ref().take(level.route.len()).find(|point| movers.locate(point.place) == leg.to);
-            let flat_out = steer::thrust(physics) * TICK / physics.drag.max(0.01);
-            (waypoint.map_or(flat_out, |waypoint| waypoint.speed), (grip * turn).sqrt())
+            (waypoint.map_or(SPEED_CAP, |waypoint| waypoint.speed), (grip * turn).sqrt())
         });
         let boosts = level.boosts.iter().map(|boost| {
             let at = movers.locate(boost.place);
@@ -76,9 +82,9 @@ pub(crate) fn input(level: &Level, race: &Race, movers: &Movers, players: &[Play
     let aim = line.at(ahead) + line.leg_at(ahead).right() * lane(level, race, movers, players, index);
 
     // It keeps what a boost or a hill gives it, and brakes only for turns.
-    let braking = steer::thrust(&level.physics) * MARGIN;
+    let braking = steer::thrust(&level.physics) + speed * level.physics.drag / TICK / 2.0;
     let notes = &race.circuit.notes.speeds;
-    let cruise = notes[line.leg_at(racer.along).index].0 * STYLES[index].0;
+    let cruise = notes[line.leg_at(racer.along).index].0;
     let coasting = speed * (1.0 - level.physics.drag / (TICK * steer::GAIN));
     let stop = racer.along + speed * speed / braking;
     let turns = line.legs_from(racer.along).take_while(|leg| leg.start <= stop);
@@ -88,7 +94,16 @@ pub(crate) fn input(level: &Level, race: &Race, movers: &Movers, players: &[Play
     let velocity =
         (aim - player.position).xz().normalize_or_zero() * limits.fold(cruise.max(coasting), f32::min);
     let stick = steer::input(&Course { velocity, ..Course::default() }, player, &level.physics);
-    Input { button: racer.stalled_ticks > STUCK_TICKS, ..stick }
+
+    // Steering takes nothing from the stick's other axis, as a person who holds two keys soon finds.
+    let throttle = Input::from_stick(0.0, STYLES[index].0).y;
+    let flat_out =
+        velocity.dot(camera::axes(player.camera.heading)[1]) > speed.max(FACING * velocity.length());
+    Input {
+        x: stick.x,
+        y: if flat_out { throttle } else { stick.y.min(throttle) },
+        button: racer.stalled_ticks > STUCK_TICKS,
+    }
 }
 
 /// How far to the right of the line a bot wants to be.

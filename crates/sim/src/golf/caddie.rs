@@ -1,33 +1,37 @@
 //! Advice on a stroke. Each turn starts from it, and the bot takes it.
 
 use glam::{Vec3, Vec3Swizzles};
+use tiltlab_level::Bumper;
 
 use super::flight;
 use crate::line::Line;
 use crate::movers::Movers;
-use crate::{Stage, camera};
+use crate::{Stage, TICK, camera, sweep};
 
 /// In ball radii. A waypoint that is nearer than this is not worth a stroke.
 const NOT_WORTH_IT: f32 = 24.0;
 /// The most power at which a putt is advised, which leaves some for slopes.
 const FIRM_PUTT: f32 = 0.8;
-/// In radians: near the longest carry, with little run after it.
-const PITCH: f32 = 35_f32.to_radians();
+/// The lofts that are tried for a shot through the air, in degrees. The first goes far, with little run after it.
+const PITCHES: [f32; 3] = [35.0, 48.0, 60.0];
+/// A pitch must still land well with this share of its power.
+const MISHIT: f32 = 0.92;
+/// In ball radii. A putt is played to stop this far past the cup, since a short one never drops.
+const PAST_THE_CUP: f32 = 4.0;
+/// The ticks of flight that are taken as one straight line.
+const STRIDE_TICKS: usize = 6;
 /// In ball radii, between the points at which the ground on the way is looked at.
 const PACE: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Advice {
-    /// Where the ball's centre should stop.
-    pub target: Vec3,
-    /// Whether that is the cup.
-    pub last: bool,
     pub heading: f32,
     pub loft: f32,
+    pub power: f32,
 }
 
 /// For a ball at `ball`: play to the next waypoint down the hole or else to the cup, along the ground if that is
-/// open and near enough.
+/// open and near enough, and otherwise at the lowest loft that lands well.
 pub(crate) fn advise(stage: &Stage, movers: &Movers, ball: Vec3) -> Advice {
     let level = stage.level();
     let radius = level.physics.ball_radius;
@@ -45,15 +49,32 @@ pub(crate) fn advise(stage: &Stage, movers: &Movers, ball: Vec3) -> Advice {
     });
 
     let target = waypoint.unwrap_or(cup) + Vec3::Y * radius;
-    let way = target - ball;
-    let putts = way.xz().length() < flight::range(&level.physics, 0.0, FIRM_PUTT, way.y)
-        && is_open(stage, movers, ball, target);
-    Advice {
-        target,
-        last: waypoint.is_none(),
+    let (physics, way) = (&level.physics, target - ball);
+    let shot = |loft, past| Advice {
         heading: camera::heading_of(way),
-        loft: if putts { 0.0 } else { PITCH },
+        loft,
+        power: flight::power_for(physics, loft, way.xz().length() + past, way.y),
+    };
+    let putt = shot(0.0, if waypoint.is_none() { PAST_THE_CUP * radius } else { 0.0 });
+    if putt.power < FIRM_PUTT && is_open(stage, movers, ball, target) {
+        return putt;
     }
+    let pitches = PITCHES.map(|degrees| shot(degrees.to_radians(), 0.0));
+    let is_safe = |pitch: &Advice| {
+        let launch = flight::launch_velocity(physics, pitch.heading, pitch.loft, pitch.power);
+        lands_well(stage, ball, launch) && lands_well(stage, ball, launch * MISHIT)
+    };
+    pitches.into_iter().find(is_safe).unwrap_or(pitches[0])
+}
+
+/// Whether the first thing in a ball's flight is ground that it could stop on.
+fn lands_well(stage: &Stage, from: Vec3, launch: Vec3) -> bool {
+    let gravity = Vec3::NEG_Y * stage.level().physics.gravity;
+    let at = |tick: u32| from + (launch + gravity * (tick as f32 * TICK / 2.0)) * (tick as f32 * TICK);
+    let strides = (0..super::LONGEST_ROLL_TICKS).step_by(STRIDE_TICKS);
+    let mut strides = strides.take_while(|&tick| at(tick).y > stage.level().rules.fall_out);
+    let hit = strides.find_map(|tick| stage.cast_ray(&[], at(tick), at(tick + STRIDE_TICKS as u32)));
+    hit.is_some_and(|hit| hit.normal.xz().length() < flight::ROLLING_RESISTANCE * hit.normal.y)
 }
 
 /// Whether a ball could roll from one point to the other, with ground under it and nothing that stands still in its
@@ -69,5 +90,9 @@ fn is_open(stage: &Stage, movers: &Movers, from: Vec3, to: Vec3) -> bool {
         let next = over + Vec3::Y * (radius - floor.fraction * depth);
         stage.cast_ray(&[], last, next).is_none().then_some(next)
     });
-    walk.is_some()
+    let blocks = |bumper: &Bumper| {
+        let middle = movers.locate(bumper.place) + Vec3::Y * radius;
+        sweep::meets_sphere(from, to, middle, bumper.radius + radius)
+    };
+    walk.is_some() && !stage.level().bumpers.iter().any(blocks)
 }

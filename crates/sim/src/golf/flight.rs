@@ -8,7 +8,7 @@ use crate::{TICK, camera};
 /// In √(gravity × radius): 40 units/s by default, and as far in ball radii in a level with other numbers.
 const FULL_POWER: f32 = 9.5;
 /// As a share of the ball's weight. It stays put on a slope of up to this gradient, which is 9°.
-const ROLLING_RESISTANCE: f32 = 0.16;
+pub(super) const ROLLING_RESISTANCE: f32 = 0.16;
 /// The speed along the turf that a landing takes, for each unit/s of impact. A high shot stops sooner for it.
 const BITE: f32 = 0.55;
 
@@ -51,4 +51,14 @@ pub fn range(physics: &Physics, loft: f32, power: f32, rise: f32) -> f32 {
         }
     }
     at.x
+}
+
+/// The power at which a stroke goes a distance, or all that there is.
+pub(super) fn power_for(physics: &Physics, loft: f32, distance: f32, rise: f32) -> f32 {
+    let halve = |(weak, strong): (f32, f32), _| {
+        let power = (weak + strong) / 2.0;
+        if range(physics, loft, power, rise) < distance { (power, strong) } else { (weak, power) }
+    };
+    // Eight halvings are finer than the meter.
+    (0..8).fold((0.0, 1.0), halve).1
 }

@@ -21,6 +21,8 @@ const LEAST_GRACE_TICKS: u32 = 20 * TICK_HZ;
 const TRACKING: f32 = 4.0 * SPEED_CAP * TICK;
 /// In ball radii a second along the line. A slower ball is going neither way.
 const HEADWAY: f32 = 3.0;
+/// In ball radii. Less than this is only creeping along a wall.
+const PROGRESS: f32 = 10.0;
 /// Longer than a rebound lasts.
 const WRONG_WAY_TICKS: u32 = TICK_HZ;
 /// Holding the button this long asks to be put back at the last checkpoint.
@@ -39,7 +41,7 @@ pub(crate) struct Racer {
     pub passed: u32,
     /// Where the ball is on the circuit's line, counting on from lap to lap.
     pub along: f32,
-    /// The furthest that it has been since it was last put down, and the ticks since it was there.
+    /// Where it last made progress or was put down, and the ticks since then.
     furthest: f32,
     pub stalled_ticks: u32,
     backward_ticks: u32,
@@ -154,7 +156,7 @@ impl Racer {
             self.backward_ticks = if headway < 0.0 { self.backward_ticks + 1 } else { 0 };
         }
         self.stalled_ticks += 1;
-        if self.along > self.furthest + player.radius {
+        if self.along > self.furthest + PROGRESS * player.radius {
             (self.furthest, self.stalled_ticks) = (self.along, 0);
         }
     }

@@ -19,6 +19,8 @@ pub const WORKS: Scene = Scene { text: include_str!("data/works.ron"), players: 
 pub const CROWDED_WORKS: Scene = Scene { players: 8, ticks: 900, ..WORKS };
 const SHAPES: Scene = Scene { text: include_str!("data/shapes.ron"), players: 3, ticks: 360 };
 pub const MACHINES: Scene = Scene { text: include_str!("data/machines.ron"), players: 2, ticks: 600 };
+pub const CIRCUIT: Scene = Scene { text: include_str!("data/circuit.ron"), players: 2, ticks: 1800 };
+pub const HOLE: Scene = Scene { text: include_str!("data/hole.ron"), players: 2, ticks: 2400 };
 
 pub struct Run {
     pub source: Source,
@@ -30,6 +32,10 @@ pub struct Run {
 }
 
 impl Scene {
+    pub fn stage(&self) -> Arc<Stage> {
+        Arc::new(Stage::new(Source::from_ron(self.text).read().unwrap()))
+    }
+
     pub fn play(&self) -> Run {
         self.play_changed(|_| ())
     }
@@ -105,6 +111,15 @@ fn pinned_hashes() {
 }
 
 #[test]
+fn pinned_race_and_hole() {
+    assert_eq!(
+        (crate::PHYSICS_VERSION, [CIRCUIT, HOLE].map(|scene| scene.play().replay.hash().to_string())),
+        (1, ["RACEHASH", "HOLEHASH"].map(String::from)),
+        "\nDo as `pinned_hashes` says. The simulation drives a race's bots, so a change to them is one of the rules.\n"
+    );
+}
+
+#[test]
 fn the_scenes_set_off_every_element() {
     let events = [WORKS.play().events, CROWDED_WORKS.play().events].concat();
     let seen = format!("{events:?}");
@@ -138,13 +153,16 @@ fn switching_in_mid_run_changes_no_hash() {
 #[test]
 fn a_restore_at_any_tick_changes_no_hash() {
     let mut dice = Dice::new(6);
-    for run in [WORKS.play(), CROWDED_WORKS.play(), SHAPES.play(), MACHINES.play()] {
+    for run in [WORKS, CROWDED_WORKS, SHAPES, MACHINES, CIRCUIT, HOLE].map(|scene| scene.play()) {
         let mut simulation = run.start();
         while simulation.tick() < run.replay.ticks() {
             // As in a rollback: a few ticks on a wrong guess, and then the true input.
             let (snapshot, frame) = (simulation.snapshot(), simulation.frame());
             let guess = dice.point();
-            simulation.run(1 + dice.below(4) as u32, crate::Input::from_stick(guess.x, guess.y));
+            simulation.run(
+                1 + dice.below(4) as u32,
+                crate::Input { button: guess.z > 0.0, ..crate::Input::from_stick(guess.x, guess.y) },
+            );
             simulation.restore(&snapshot);
             assert_eq!(simulation.frame(), frame);
             run.step(&mut simulation);

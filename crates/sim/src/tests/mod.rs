@@ -3,9 +3,11 @@
 mod bot;
 mod determinism;
 mod feel;
+mod golf;
 mod machines;
 mod movers;
 mod neverball;
+mod race;
 mod replays;
 mod rules;
 mod scene;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::determinism::{CROWDED_WORKS, WORKS};
+use super::determinism::{CIRCUIT, CROWDED_WORKS, HOLE, WORKS};
 use super::scene::{Dice, FORWARD, stage};
 use crate::*;
 
@@ -55,7 +55,7 @@ fn quitting_at_any_tick_leaves_a_valid_replay() {
 
 #[test]
 fn after_the_physics_has_changed_a_replay_shows_the_same_run_but_is_not_verified() {
-    for run in [WORKS.play(), CROWDED_WORKS.play()] {
+    for run in [WORKS.play(), CROWDED_WORKS.play(), CIRCUIT.play(), HOLE.play()] {
         let old = run.replay.clone().with_physics_version(OTHER_PHYSICS);
         let refusal = old.verify(run.stage.clone(), Method::default()).unwrap_err();
         assert!(refusal.to_string().contains("physics version 0"));
@@ -76,6 +76,10 @@ fn after_the_physics_has_changed_a_replay_shows_the_same_run_but_is_not_verified
                 assert!(reals(a).iter().zip(reals(b)).all(|(a, b)| (a - b).abs() < 0.001));
                 (a.velocity, a.radius, a.tilt, a.heading, a.pitch) =
                     (b.velocity, b.radius, b.tilt, b.heading, b.pitch);
+            }
+            if let Some((a, b)) = tracked.golf.as_mut().zip(simulated.golf) {
+                assert!((a.power - b.power).abs() < 0.001 && (a.loft - b.loft).abs() < 0.001);
+                (a.power, a.loft) = (b.power, b.loft);
             }
             assert_eq!(tracked, simulated, "all else is exact");
         }
@@ -163,12 +167,88 @@ fn nonsense_behind_a_good_checksum_never_panics_or_names_what_is_not_there() {
 #[test]
 fn a_sample_of_format_1_still_plays() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/tests/data/format-1.replay");
-    let (replay, source) = Replay::open(path).unwrap();
+    let (replay, source) = Replay::open(&path).unwrap();
     assert_eq!((replay.ticks(), replay.outcome()), (1200, Some(Outcome::Goal)));
     let stage = Arc::new(Stage::new(source.read().unwrap()));
+    if replay.physics_version() == PHYSICS_VERSION {
+        assert_eq!(replay.verify(stage.clone(), Method::default()), Ok(replay.hash()));
+    }
+    assert!(Replay::from_bytes(&replay.to_bytes()).unwrap() == replay);
+    let header = ReplayHeader::read(path).unwrap();
     let last = frames(&replay.with_physics_version(OTHER_PHYSICS), &stage).pop().unwrap();
     assert_eq!((last.tick, last.phase, last.players[0].bananas), (1200, Phase::Over, 11));
     assert_eq!((last.pickups_taken, last.switches_on), (vec![true; 5], vec![true]));
+    assert_eq!((header.result, header.score), (last.players[0].outcome, last.players[0].score));
     let at = last.players[0].at();
     assert!((at.x - 30.0).abs() < 1.0 && at.y > 1.0, "{at}");
+}
+
+/// Nor is this one.
+#[test]
+fn a_sample_of_format_2_still_plays() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/tests/data/format-2.replay");
+    let (replay, source) = Replay::open(&path).unwrap();
+    let ReplayHeader { mode, players, ticks, outcome, strokes, .. } = ReplayHeader::read(path).unwrap();
+    assert_eq!((mode, players, ticks, outcome), (tiltlab_level::Mode::Golf, 2, 2400, Some(Outcome::Goal)));
+    assert!((0..ticks).any(|tick| replay.inputs(tick)[1].button));
+    let stage = Arc::new(Stage::new(source.read().unwrap()));
+    let last = frames(&replay.with_physics_version(OTHER_PHYSICS), &stage).pop().unwrap();
+    assert_eq!((last.phase, last.players[0].strokes, strokes), (Phase::Over, 2, 2));
+}
+
+#[test]
+fn a_header_is_read_from_the_start_of_the_file_alone() {
+    let (folder, run) = (tempfile::tempdir().unwrap(), CIRCUIT.play());
+    let path = folder.path().join("race.replay");
+    let bytes = run.replay.to_bytes();
+    fs::write(&path, &bytes[..200]).unwrap();
+    let (header, last) = (ReplayHeader::read(&path).unwrap(), frames(&run.replay, &run.stage).pop().unwrap());
+    assert_eq!((&header, header.level, &*header.name), (run.replay.header(), run.source.hash(), "level"));
+    assert_eq!(
+        (header.result, header.place),
+        (last.players[0].outcome, last.players[0].race.map(|r| r.place))
+    );
+    fs::write(&path, &bytes[..40]).unwrap();
+    assert!(ReplayHeader::read(&path).unwrap_err().to_string().ends_with("damaged or cut short"));
+}
+
+#[test]
+fn the_longest_title_leaves_a_header_that_can_be_read() {
+    let source = tiltlab_level::Source::from_ron("");
+    let level = tiltlab_level::Level { title: "🍌".repeat(5000), ..super::scene::void() };
+    let replay =
+        Recorder::new(&Simulation::new(stage(level), Setup { players: 1, respawn: true }), &source).replay();
+    let folder = tempfile::tempdir().unwrap();
+    replay.save(folder.path().join("a"), &source).unwrap();
+    assert_eq!(ReplayHeader::read(folder.path().join("a")).unwrap().title, "🍌".repeat(255));
+}
+
+#[test]
+fn a_ghost_is_one_ball_of_the_run() {
+    let run = CIRCUIT.play();
+    let (ghost, frames) = (run.replay.ghost(4), frames(&run.replay, &run.stage));
+    assert_eq!((ghost.len(), run.replay.ghost(6).len()), (frames.len(), 0));
+    let near = |(ghost, frame): (&GhostFrame, &Frame)| {
+        ghost.ball.pose.translation.distance(frame.players[4].at()) < 0.001
+    };
+    assert!(ghost.iter().zip(&frames).all(near));
+}
+
+#[test]
+fn seeking_either_way_shows_what_playing_through_shows() {
+    let mut dice = Dice::new(8);
+    for run in [CROWDED_WORKS.play(), CIRCUIT.play(), HOLE.play()] {
+        let simulated = frames(&run.replay, &run.stage);
+        let tracked = frames(&run.replay.clone().with_physics_version(OTHER_PHYSICS), &run.stage);
+        let mut playback = Playback::new(Arc::new(run.replay.clone()), run.stage.clone());
+        assert_eq!(playback.seek(u32::MAX), tracked[tracked.len() - 1], "a far seek simulates nothing");
+        let mut from_the_simulation = 0;
+        for _ in 0..60 {
+            let tick = dice.below(simulated.len() - 1);
+            let shown = [playback.seek(tick as u32), playback.step().unwrap()];
+            from_the_simulation += u32::from(playback.hash().is_some());
+            assert_eq!(shown, if playback.hash().is_some() { &simulated } else { &tracked }[tick..tick + 2]);
+        }
+        assert!(from_the_simulation > 30);
+    }
 }
