@@ -83,6 +83,20 @@ impl<'a> Desktop<'a> {
         [screen[at + 2], screen[at + 1], screen[at]]
     }
 
+    /// The game's open TCP and UDP sockets.
+    pub fn internet_sockets(&self) -> usize {
+        let process = std::path::PathBuf::from(format!("/proc/{}", self.game.0.id()));
+        let tables = ["tcp", "tcp6", "udp", "udp6"]
+            .map(|table| std::fs::read_to_string(process.join("net").join(table)).unwrap_or_default())
+            .concat();
+        let inodes = tables.lines().filter_map(|row| row.split_whitespace().nth(9));
+        let sockets: Vec<_> =
+            inodes.map(|inode| std::path::PathBuf::from(format!("socket:[{inode}]"))).collect();
+        let files =
+            process.join("fd").read_dir().unwrap().filter_map(|file| file.ok()?.path().read_link().ok());
+        files.filter(|file| sockets.contains(file)).count()
+    }
+
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.user.path("log")).unwrap()
     }

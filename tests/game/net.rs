@@ -145,3 +145,12 @@ fn a_guest_in_a_window_rolls_its_own_ball_to_the_goal() {
     let (replay, _) = tiltlab_sim::Replay::open(folder.join(guests)).unwrap();
     assert!((0..replay.ticks()).any(|tick| replay.inputs(tick)[1].y == 127));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_socket_is_opened_until_asked() {
+    use crate::desktop::Desktop;
+
+    assert_eq!(Desktop::open(&User::new(), "play meadow").internet_sockets(), 0);
+    assert_eq!(Desktop::open(&User::new(), "host meadow --bind 127.0.0.1:0").internet_sockets(), 1);
+}

@@ -4,8 +4,9 @@ use tiltlab_sim::Input;
 
 use crate::message::Span;
 
-/// The most of one player's inputs in a datagram. Seven such spans fit.
-const MAX_SPAN: usize = 42;
+/// The most of one player's inputs in a datagram, and of everyone's together.
+const MAX_SPAN: usize = 64;
+const MAX_INPUTS: usize = 336;
 
 /// For each player, the input of each tick from 0. [`Input::ABSENT`] closes a list, and holds from there on.
 pub(crate) struct Ledger(Vec<Vec<Input>>);
@@ -38,7 +39,8 @@ impl Ledger {
     pub fn since(&self, player: u8, first: u32) -> Span<Input> {
         let list = self.list(player);
         let first = first.min(list.len() as u32);
-        Span { first, values: list[first as usize..].iter().take(MAX_SPAN).copied().collect() }
+        let most = MAX_SPAN.min(MAX_INPUTS / self.0.len());
+        Span { first, values: list[first as usize..].iter().take(most).copied().collect() }
     }
 
     pub fn lengths(&self) -> Vec<u32> {

@@ -12,7 +12,7 @@ mod view;
 
 use tiltlab_sim::{Bot, CollisionDiagnostics, Frame, Input, Recorder, Setup, Simulation, StateHash};
 
-use self::ledger::Ledger;
+pub(crate) use self::ledger::Ledger;
 pub(crate) use self::pace::Pace;
 use self::rollback::Rollback;
 use self::view::View;

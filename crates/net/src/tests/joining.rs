@@ -154,7 +154,9 @@ fn the_largest_messages_fit_a_datagram() {
     let desync =
         Desync { tick: u32::MAX, agreed: Some(u32::MAX), guest: name, guests_hash: hash, hosts_hash: hash };
     let lobby = Lobby { level, members: vec![member; 8], capacity: 8 };
-    let inputs = vec![Span { first: u32::MAX, values: vec![Input::default(); 64] }; 8];
+    let mut ledger = crate::play::Ledger::new(8);
+    (0..100).for_each(|_| ledger.push(0, Input::default()));
+    let inputs = vec![Span { first: u32::MAX, ..ledger.since(0, 0) }; 8];
     for message in [
         ToGuest::Lobby { lobby, you: 1, last: Some((u64::MAX, Ending::Desync(desync))) },
         ToGuest::Play(Relay {

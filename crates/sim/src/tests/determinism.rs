@@ -114,7 +114,7 @@ fn pinned_hashes() {
 fn pinned_race_and_hole() {
     assert_eq!(
         (crate::PHYSICS_VERSION, [CIRCUIT, HOLE].map(|scene| scene.play().replay.hash().to_string())),
-        (1, ["RACEHASH", "HOLEHASH"].map(String::from)),
+        (1, ["0efe478b53769097", "9e7db540146a06d5"].map(String::from)),
         "\nDo as `pinned_hashes` says. The simulation drives a race's bots, so a change to them is one of the rules.\n"
     );
 }
