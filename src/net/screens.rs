@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 use tiltlab_net::Options;
-use tiltlab_sim::Phase;
 
 use super::forms::Form;
 use super::lobby::LobbyScreen;
@@ -64,10 +63,7 @@ pub fn show(
         overlay::show(&mut commands, &screen, &mut state.list, &mut actions, &mut online.peer, session);
         return Ok(());
     }
-    let backdrop = session.filter(|session| matches!(session.script, Script::Demo { .. }));
-    if backdrop.is_some_and(|backdrop| backdrop.latest().frame.phase == Phase::Over) {
-        commands.queue(session::retry);
-    }
+
     screen.heading(&if online.is_some() { t!("lobby.heading") } else { t!("menu.online") });
     match (online, &mut state.form) {
         (Some(mut online), _) => {

@@ -4,7 +4,6 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass};
 use tiltlab_profiler::Comparison;
-use tiltlab_sim::Phase;
 
 use super::ReplayBrowser;
 use super::browser::{self, Answer, Question};
@@ -13,7 +12,7 @@ use super::folder::MOST_RECENT;
 use super::prompt_bar::{self, PALE};
 use crate::input::{Action, Actions, Button, Device, Prompts};
 use crate::messages::t;
-use crate::session::{self, Session};
+
 use crate::ui::card::card;
 use crate::ui::list::{List, MENU, Row};
 use crate::ui::paint::{Brush, INK, PANEL, RED, WHITE, YELLOW};
@@ -48,11 +47,7 @@ fn show(
     browser: ResMut<ReplayBrowser>,
     mut actions: ResMut<Actions>,
     prompts: Res<Prompts>,
-    session: Option<Res<Session>>,
 ) -> Result {
-    if session.is_some_and(|session| session.latest().frame.phase == Phase::Over) {
-        commands.queue(session::retry);
-    }
     let (screen, browser) = (Brush::new(contexts.ctx_mut()?), browser.into_inner());
     screen.heading(&t!("browser.title"));
     if browser.opening.is_some() || browser.entries.is_none() {

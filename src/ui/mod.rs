@@ -9,6 +9,8 @@ pub mod results;
 mod run_menu;
 mod scorecard;
 mod settings_menu;
+#[cfg(test)]
+mod tests;
 mod title;
 mod window;
 pub mod words;
@@ -16,11 +18,13 @@ pub mod words;
 use bevy::prelude::*;
 use bevy_egui::EguiPrimaryContextPass;
 use tiltlab_profiler::Comparison;
+use tiltlab_sim::Phase;
 
 use crate::input::Actions;
 use crate::net::{self, NetScreen};
 use crate::replays::ReplayBrowser;
-use crate::session::Session;
+use crate::schedule::FrameSystems;
+use crate::session::{self, Script, Session};
 use crate::views::Director;
 pub use notices::Notices;
 use settings_menu::SettingsMenu;
@@ -35,6 +39,10 @@ pub fn plugin(app: &mut App) {
         .or_else(in_settings())
         .or_else(resource_exists::<ReplayBrowser>)
         .or_else(net::covers_the_game);
+    let in_menus = at_title()
+        .or_else(networked())
+        .or_else(resource_exists::<ReplayBrowser>)
+        .and_then(Comparison::is_idle);
     let played = |session: Option<Res<Session>>| {
         session.is_some_and(|run| !run.is_replay() && !run.script.is_networked())
     };
@@ -62,6 +70,10 @@ pub fn plugin(app: &mut App) {
                 .chain_ignore_deferred(),
         )
         .configure_sets(EguiPrimaryContextPass, Overlays.after(net::show).before(notices::show))
+        .add_systems(
+            Update,
+            session::retry.run_if(backdrop_is_over.and_then(in_menus)).in_set(FrameSystems::Load),
+        )
         .add_systems(Last, send_cues);
 }
 
@@ -77,6 +89,12 @@ pub enum Cue {
     Back,
     ExtraLife,
     Record,
+}
+
+fn backdrop_is_over(session: Option<Res<Session>>) -> bool {
+    session.is_some_and(|run| {
+        matches!(run.script, Script::Demo { .. }) && run.latest().frame.phase == Phase::Over
+    })
 }
 
 fn send_cues(

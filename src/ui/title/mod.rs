@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 use tiltlab_level::Listing;
 use tiltlab_level::neverball::{self, Set};
-use tiltlab_sim::{MAX_PLAYERS, Phase};
+use tiltlab_sim::MAX_PLAYERS;
 
 use super::SettingsMenu;
 use super::list::{List, MENU};
@@ -18,7 +18,7 @@ use crate::loading::{self, CurrentLevel};
 use crate::net::NetScreen;
 use crate::records::Records;
 use crate::replays::ReplayBrowser;
-use crate::session::{self, Script, Session};
+use crate::session::{self, Script};
 use crate::views::MAX_VIEWS;
 use pages::{Choice, Page, Purpose};
 pub use preview::Preview;
@@ -63,12 +63,9 @@ pub fn show(
     mut contexts: EguiContexts,
     (menu, mut choices): (Res<TitleMenu>, ResMut<Choices>),
     mut actions: ResMut<Actions>,
-    (session, records): (Option<Res<Session>>, Res<Records>),
+    records: Res<Records>,
     mut preview: Preview,
 ) -> Result {
-    if session.is_some_and(|session| session.latest().frame.phase == Phase::Over) {
-        commands.queue(session::retry);
-    }
     let screen = Brush::new(contexts.ctx_mut()?);
     let &(page, mut list) = choices.pages.last().expect("the home page stays");
     screen.heading(&page.heading(&menu));
