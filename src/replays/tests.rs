@@ -15,9 +15,9 @@ use crate::offscreen::Offscreen;
 use crate::records::{self, Verdict};
 use crate::scene::GhostBall;
 use crate::session::tests::{finish_by, game_on, key, play_until, straight};
-use crate::session::{self, Script, Session};
+use crate::session::{self, Script};
 use crate::storage;
-use crate::views::View;
+use crate::views::{Director, View};
 
 /// One tick of a level that the title tells from others.
 pub fn short_run(title: &str) -> (Replay, Source) {
@@ -148,7 +148,7 @@ fn record_holder() -> Player {
 
 fn start_rolling(player: &mut Player) {
     player.game.play_frame();
-    player.game.app.world_mut().resource_mut::<Session>().waiting = false;
+    player.game.app.world_mut().resource_mut::<Director>().flyover = None;
     player.game.skip(tiltlab_sim::READY_TICKS);
 }
 

@@ -77,8 +77,7 @@ fn tap(app: &mut App, key_code: KeyCode) {
 
 /// A level that is won by holding Up, and lost by holding Down. Each title gives other content.
 pub fn straight(title: &str) -> CurrentLevel {
-    let elements =
-        "Floor(at: (0, 0, -2), size: (6, 8)), Start(), Banana(at: (0, 0, -2)), Goal(at: (0, 0, -4))";
+    let elements = "Floor(at: (0, 0, -2), size: (6, 8)), Start(), Banana(at: (0, 0, -2)), Goal(at: (0, 0, -4), radius: 2)";
     let source = Source::from_ron(&format!("Level(title: {title:?}, elements: [{elements}])"));
     let stage = Arc::new(Stage::new(source.read().unwrap()));
     CurrentLevel { path: "level.ron".into(), stage, source: Arc::new(source) }
