@@ -18,7 +18,7 @@ use crate::schedule::FrameSystems;
 use crate::storage::{self, Failure};
 use crate::ui::Notices;
 pub use book::{Book, Measure, Record};
-pub use courses::{CourseBest, GOLF_ROUND, begin_course, submit_course, submit_round};
+pub use courses::{GOLF_ROUND, begin_course, submit_course, submit_round};
 pub use verdict::{Reason, Verdict, enter};
 
 pub fn plugin(app: &mut App) {

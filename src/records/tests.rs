@@ -7,7 +7,8 @@ use tempfile::TempDir;
 use tiltlab_level::ContentHash;
 use tiltlab_sim::{PHYSICS_VERSION, READY_TICKS, Replay};
 
-use super::{Book, CourseBest, Measure, Reason, Record, Records, Verdict};
+use super::courses::CourseBest;
+use super::{Book, Measure, Reason, Record, Records, Verdict};
 use crate::fixed_logic::TICK;
 use crate::loading::CurrentLevel;
 use crate::replays::ReplayFolder;

@@ -23,20 +23,21 @@ pub fn clickable<R>(screen: &Brush, name: &str, rect: egui::Rect, add: impl FnOn
 /// `above` fills the rest of the bar. Returns what was ordered by the mouse.
 pub fn show<T: Copy>(
     screen: &Brush,
+    lift: f32,
     size: [f32; 2],
     controls: Vec<Control<T>>,
     above: impl FnOnce(&Ui, &Brush) -> Option<T>,
 ) -> Option<T> {
-    clickable(screen, "prompt bar", screen.rect(Align2::CENTER_BOTTOM, [0.0, -12.0], size), |ui, bar| {
+    clickable(screen, "prompt bar", screen.rect(Align2::CENTER_BOTTOM, [0.0, -lift], size), |ui, bar| {
         bar.panel(bar.area, PANEL);
         above(ui, bar).or(prompts(ui, bar, controls))
     })
 }
 
 fn prompts<T: Copy>(ui: &Ui, bar: &Brush, controls: Vec<Control<T>>) -> Option<T> {
-    let font = egui::FontId::proportional((16.0 * bar.scale).round());
+    let font = egui::FontId::proportional((15.0 * bar.scale).round());
     let lay_out = |text| bar.painter.layout_no_wrap(text, font.clone(), Color32::PLACEHOLDER);
-    let (pad, gap) = (7.0 * bar.scale, 4.0 * bar.scale);
+    let (pad, gap) = (6.0 * bar.scale, 4.0 * bar.scale);
     let mut pieces = Vec::new();
     for (buttons, purpose) in controls {
         pieces.extend(buttons.into_iter().map(|(name, order)| (lay_out(name), Some(order))));

@@ -15,13 +15,13 @@ use crate::messages::t;
 
 use crate::ui::card::card;
 use crate::ui::list::{List, MENU, Row};
-use crate::ui::paint::{Brush, INK, PANEL, RED, WHITE, YELLOW};
+use crate::ui::paint::{Brush, INK, PANEL, WHITE, YELLOW};
 use crate::ui::{Overlays, TitleMenu};
 
 /// Where the column beside the list begins, and how wide it is.
 const SIDE: f32 = 648.0;
 const SIDE_WIDTH: f32 = 568.0;
-const TAB: [f32; 2] = [186.0, 42.0];
+const TAB: [f32; 2] = [176.0, 42.0];
 
 /// The key and the gamepad button that go a page up, and down.
 const PAGE_UP: [Button; 2] = [Button::Key(KeyCode::PageUp), Button::Pad(GamepadButton::LeftTrigger)];
@@ -69,7 +69,7 @@ fn browse(screen: &Brush, browser: &mut ReplayBrowser, actions: &mut Actions, pr
     shelves.retain(|&shelf| shelf != Shelf::Unreadable || shelf == browser.shelf || browser.count(shelf) > 0);
     let at = shelves.iter().position(|&shelf| shelf == browser.shelf).unwrap_or(0) as isize;
     let mut order = tabs(screen, &shelves, browser).map(|tab| Order::Shelf(tab as isize - at));
-    order = order.or(prompt_bar::show(screen, [720.0, 44.0], controls(prompts), |_, _| None));
+    order = order.or(prompt_bar::show(screen, 12.0, [720.0, 44.0], controls(prompts), |_, _| None));
 
     let about = match browser.shelf {
         Shelf::Recent => t!("browser.about.recent", most = MOST_RECENT),
@@ -142,7 +142,7 @@ fn describe(screen: &Brush, entry: Option<&Entry>, remark: &str) {
     let mut drop =
         card(&side, (Align2::LEFT_TOP, [0.0; 2]), SIDE_WIDTH, &entry.map(Entry::card).unwrap_or_default());
     let reason = entry.and_then(|entry| entry.header.as_ref().err());
-    for (color, text) in reason.map(|reason| (RED, &**reason)).into_iter().chain([(WHITE, remark)]) {
+    for (color, text) in reason.map(|reason| (YELLOW, &**reason)).into_iter().chain([(WHITE, remark)]) {
         drop += 8.0 + side.note(Align2::LEFT_TOP, [0.0, drop], color, text);
     }
 }
@@ -176,13 +176,13 @@ fn ask(
             ];
             rows.into_iter().flatten().collect()
         }
-        // Pressing or clicking twice must not delete, so the row that does lies below any that could have asked.
         Question::ReallyDelete => {
             vec![Row::new(t!("browser.no"), Answer::Cancel), Row::new(t!("browser.yes"), Answer::Delete)]
         }
     };
     describe(screen, Some(entry), &entry.path.display().to_string());
     let (anchor, [x, mut y]) = MENU;
+    // Clicking twice must not delete, so the row that does lies below any that could have asked.
     if question == Question::ReallyDelete {
         screen.note(anchor, [x, y + 48.0], YELLOW, &t!("browser.really_delete"));
         y += 96.0;

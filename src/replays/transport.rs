@@ -13,7 +13,9 @@ use crate::ui::paint::{Brush, WHITE, YELLOW};
 use crate::ui::words;
 use crate::views::Director;
 
-const SIZE: [f32; 2] = [1120.0, 88.0];
+/// It fits between the speedometer and the minimap, and lies above the level's title.
+const SIZE: [f32; 2] = [840.0, 88.0];
+const LIFT: f32 = 48.0;
 
 pub fn show(
     mut commands: Commands,
@@ -26,7 +28,9 @@ pub fn show(
     let screen = Brush::new(contexts.ctx_mut()?);
     let quits = viewer.browser.is_none() && !session.has_run_set_aside();
     let controls = controls(&session, &prompts, director.free, quits);
-    if let Some(order) = prompt_bar::show(&screen, SIZE, controls, |ui, bar| timeline(ui, bar, &session)) {
+    if let Some(order) =
+        prompt_bar::show(&screen, LIFT, SIZE, controls, |ui, bar| timeline(ui, bar, &session))
+    {
         commands.queue(move |world: &mut World| viewer::obey(world, order));
     }
     if director.free {
@@ -34,7 +38,7 @@ pub fn show(
             Device::Keyboard => t!("viewer.fly_keys"),
             Device::Gamepad => t!("viewer.fly_sticks"),
         };
-        screen.note(Align2::CENTER_BOTTOM, [0.0, -18.0 - SIZE[1]], WHITE, &help);
+        screen.note(Align2::CENTER_BOTTOM, [0.0, -6.0 - LIFT - SIZE[1]], WHITE, &help);
     }
     Ok(())
 }
@@ -60,7 +64,7 @@ fn timeline(ui: &egui::Ui, bar: &Brush, session: &Session) -> Option<Order> {
     let place = format!("{} / {}", words::time(tick), words::time(ticks));
     bar.letters(Align2::RIGHT_TOP, [-22.0, 17.0], 20.0, WHITE, &place);
 
-    let groove = bar.rect(Align2::LEFT_TOP, [130.0, 24.0], [SIZE[0] - 360.0, 8.0]);
+    let groove = bar.rect(Align2::LEFT_TOP, [130.0, 24.0], [SIZE[0] - 350.0, 8.0]);
     let knob = groove.lerp_inside([tick as f32 / ticks as f32, 0.5]);
     bar.panel(groove, GROOVE);
     bar.panel(groove.with_max_x(knob.x), YELLOW);

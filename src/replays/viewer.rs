@@ -111,7 +111,7 @@ fn read_buttons(
 }
 
 pub fn is_at_end(session: &Session) -> bool {
-    session.latest().frame.tick >= session.latest().ticks
+    session.is_out_of_ticks() || session.latest().frame.tick >= session.latest().ticks
 }
 
 /// In golf the view goes by the turn.

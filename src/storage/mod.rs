@@ -12,7 +12,9 @@ mod tests;
 
 use bevy::prelude::*;
 
-pub use disk::{Disk, SaveSystems, finish};
+#[cfg(test)]
+pub use disk::finish;
+pub use disk::{Disk, SaveSystems};
 pub use document::{Hex, Version, read, update};
 pub use failure::{At, Failure};
 pub use lock::Lock;
