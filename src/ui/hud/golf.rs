@@ -4,7 +4,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, Stroke};
 use tiltlab_level::{Level, glam};
-use tiltlab_sim::{Event, Frame, Outcome, Phase, Swing, TICK_HZ, golf};
+use tiltlab_sim::{Event, Frame, GolfFrame, Outcome, Phase, Swing, TICK_HZ, golf};
 
 use super::figures::{corner_card, under_card};
 use crate::fixed_logic::Shown;
@@ -62,7 +62,14 @@ pub fn figures(cell: &Brush, level: &Level, frame: &Frame, viewed: usize, people
     }
     meter.outlined(Align2::CENTER_TOP, [0.0, -28.0], 20.0, WHITE, &t!("golf.power"));
     let loft = t!("golf.loft", degrees = golf.loft.to_degrees().round());
-    meter.outlined(Align2::RIGHT_BOTTOM, [16.0, 32.0], 20.0, WHITE, &loft);
+    let range = golf::range(&level.physics, golf.loft, shown_power(golf), 0.0);
+    for (drop, text) in [(32.0, loft), (58.0, t!("golf.range", metres = range.round()))] {
+        meter.outlined(Align2::RIGHT_BOTTOM, [16.0, drop], 20.0, WHITE, &text);
+    }
+}
+
+fn shown_power(golf: &GolfFrame) -> f32 {
+    if golf.swing == Swing::Charging { golf.power } else { GUIDE_POWER }
 }
 
 /// Dots along the flight to where the ball first lands, or along the ground for a putt; and a mark over the cup.
@@ -77,8 +84,8 @@ pub fn guide(cell: &Brush, current: &CurrentLevel, shown: &Shown, (camera, eye):
         Some(cell.area.lerp_inside([0.5 + seen.x / 2.0, 0.5 - seen.y / 2.0]))
     };
     let charging = golf.swing == Swing::Charging;
-    let power = if charging { golf.power } else { GUIDE_POWER };
-    let launch = golf::launch_velocity(&level.physics, player.heading, golf.loft, power);
+
+    let launch = golf::launch_velocity(&level.physics, player.heading, golf.loft, shown_power(golf));
     let flight = 2.0 * launch.y / level.physics.gravity;
     let (start, (step, most)) = (player.ball.pose.translation, GUIDE);
     let putt = flight < 4.0 * step;

@@ -145,11 +145,11 @@ fn notes(screen: &Brush, notes: [String; 2]) {
 }
 
 fn controls(prompts: &Prompts, mode: Mode, script: &Script, in_course: bool) -> String {
-    let steer = match mode {
-        Mode::Golf => t!("keys.golf", swing = prompts.of(Action::Swing)),
-        _ => t!("keys.tilt", tilt = prompts.tilt()),
-    };
-    let can_retry = !in_course && !script.is_networked() && mode != Mode::Golf;
+    if mode == Mode::Golf {
+        return t!("keys.golf", swing = prompts.of(Action::Swing));
+    }
+    let steer = t!("keys.tilt", tilt = prompts.tilt());
+    let can_retry = !in_course && !script.is_networked();
     let retry = can_retry.then(|| t!("keys.retry", retry = prompts.of(Action::Retry)));
     let lab = (prompts.device == Device::Keyboard).then(|| t!("keys.lab"));
     let parts = [Some(steer), retry, Some(t!("keys.menu", pause = prompts.of(Action::Pause))), lab];
