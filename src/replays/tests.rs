@@ -2,6 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use bevy::input::ButtonState::{Pressed, Released};
+use bevy::input::gamepad::{RawGamepadButtonChangedEvent, RawGamepadEvent};
 use bevy::prelude::*;
 use tempfile::TempDir;
 use tiltlab_level::Source;
@@ -169,9 +170,9 @@ fn the_viewer_obeys_its_controls_and_goes_back_to_the_same_results() {
         keys.iter().for_each(|&key| player.press(key));
         assert_eq!(tick(&player), expected);
     }
-    let knob = player.find("1x").center() + bevy_egui::egui::vec2(160.0, 0.0);
+    let knob = player.find("1x").center() + bevy_egui::egui::vec2(60.0, 0.0);
     player.click_at(knob);
-    assert!((0.4..0.6).contains(&(tick(&player) as f32 / player.game.session().latest().ticks as f32)));
+    assert!((0.1..0.3).contains(&(tick(&player) as f32 / player.game.session().latest().ticks as f32)));
 
     player.press(KeyC);
     let (camera, paused_at) = (place_of::<View>(&mut player), tick(&player));
@@ -190,6 +191,31 @@ fn the_viewer_obeys_its_controls_and_goes_back_to_the_same_results() {
     player.press(Escape);
     assert!(player.game.session().is_decided() && !player.game.session().is_replay());
     assert!(before.1.best_time && run(&player) == before);
+}
+
+#[test]
+fn a_gamepad_works_the_viewer_and_follows_each_player_in_turn() {
+    use GamepadButton::*;
+    let mut player = record_holder();
+    session::start(player.game.app.world_mut(), Script::Play { people: 0, bots: 2 });
+    player.game.skip(400);
+    session::watch_replay(player.game.app.world_mut());
+    player.find("Player 1");
+    let pad = player.game.app.world_mut().spawn(Gamepad::default()).id();
+    let press = |player: &mut Player, button| {
+        for value in [1.0, 0.0] {
+            let change = RawGamepadButtonChangedEvent::new(pad, button, value);
+            player.game.app.world_mut().write_message(RawGamepadEvent::Button(change));
+            player.game.play_frame();
+        }
+        (player.state().0, player.game.session().viewed())
+    };
+    press(&mut player, South);
+    let after = [DPadLeft, RightTrigger, North, North].map(|button| press(&mut player, button));
+    assert_eq!(after, [(0, 0..1), (1, 0..1), (1, 1..2), (1, 0..1)]);
+    player.find("LB");
+    press(&mut player, East);
+    assert!(!player.game.session().is_replay());
 }
 
 #[test]

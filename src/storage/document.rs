@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tiltlab_level::ContentHash;
 
+use super::lock::folder_of;
 use super::{At, Failure, Lock};
 use crate::messages::t;
 
@@ -38,12 +39,10 @@ pub fn update<T>(path: &Path, change: impl FnOnce(&mut T)) -> Result<T, Failure>
 where
     T: Serialize + DeserializeOwned + Default,
 {
-    // A link, as to a folder of dotfiles, stays a link.
-    let path = fs::canonicalize(path).unwrap_or(path.into());
-    let lock = Lock::take(path.parent().expect("a file is in a folder"))?;
-    let mut document = read(&path)?;
+    let lock = Lock::take(folder_of(path))?;
+    let mut document = read(path)?;
     change(&mut document);
-    lock.write(&path, &document)?;
+    lock.write(path, &document)?;
     Ok(document)
 }
 

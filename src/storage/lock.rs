@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tempfile::NamedTempFile;
 
@@ -13,7 +13,6 @@ const LOCK_FILE: &str = ".lock";
 
 /// The system lets go of it when the game ends, however that happens.
 pub struct Lock {
-    folder: PathBuf,
     _file: File,
 }
 
@@ -24,7 +23,7 @@ impl Lock {
             fs::create_dir_all(folder)?;
             let file = File::create(folder.join(LOCK_FILE))?;
             file.lock()?;
-            Ok(Self { folder: folder.into(), _file: file })
+            Ok(Self { _file: file })
         };
         let lock = take().at(folder)?;
         lock.sweep(folder);
@@ -42,11 +41,13 @@ impl Lock {
     /// The file holds all of its old bytes or all of the new, whenever the game or the machine stops.
     pub fn replace(&self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         let replace = || {
-            let mut file = NamedTempFile::new_in(&self.folder)?;
+            // A link, as to a folder of dotfiles, stays a link.
+            let path = fs::canonicalize(path).unwrap_or(path.into());
+            let mut file = NamedTempFile::new_in(folder_of(&path))?;
             file.write_all(bytes)?;
             file.as_file().sync_all()?;
-            file.persist(path)?;
-            self.sync(&self.folder)
+            file.persist(&path)?;
+            self.sync(folder_of(&path))
         };
         replace().at(path)
     }
@@ -56,6 +57,10 @@ impl Lock {
         // Windows can't open a folder as a file.
         if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
     }
+}
+
+pub(super) fn folder_of(file: &Path) -> &Path {
+    file.parent().expect("a file is in a folder")
 }
 
 /// As [`NamedTempFile`] names them.

@@ -185,12 +185,16 @@ fn a_full_disk_and_a_read_only_home_change_nothing_and_say_so() {
 
 #[test]
 fn a_linked_file_stays_linked_and_one_that_is_no_document_is_refused() {
-    let home = home();
-    let [link, target, huge] = ["records.ron", "synced.ron", "huge.ron"].map(|name| home.path().join(name));
+    let (home, elsewhere) = (home(), home());
+    let [link, huge] = ["records.ron", "huge.ron"].map(|name| home.path().join(name));
+    let target = elsewhere.path().join("synced.ron");
+    fs::write(elsewhere.path().join(".tmpAb12Cd"), "another program's").unwrap();
     fs::write(&target, "").unwrap();
     std::os::unix::fs::symlink(&target, &link).unwrap();
     assert!(save_run(home.path(), 0).is_empty());
     assert!(link.is_symlink() && super::read::<Book>(&target).unwrap().records.len() == 1);
+
+    assert_eq!((count(elsewhere.path(), ".tmp"), count(elsewhere.path(), ".lock")), (1, 0));
 
     fs::File::create(&huge).unwrap().set_len(17 << 20).unwrap();
     for path in [huge, home.path().join("replays")] {
