@@ -85,8 +85,8 @@ fn spawn(
 /// Tinted and clear in quarters, like a beach ball, so that its colour and its spin show from any side.
 fn shell(s: &mut Sculpture, color: LinearRgba) {
     let place = Transform::from_rotation(Quat::from_rotation_z(0.5));
-    for (quarter, color) in
-        (0_u8..4).zip([color.with_alpha(0.38), LinearRgba::WHITE.with_alpha(0.12)].iter().cycle())
+    for (quarter, color) in (0_u8..4)
+        .zip([color.with_alpha(0.38), color.mix(&LinearRgba::WHITE, 0.2).with_alpha(0.1)].iter().cycle())
     {
         s.sheet([9, 18], place, |u, v| turn(meridian(v), (f32::from(quarter) + u) / 4.0), |_, _| *color);
     }

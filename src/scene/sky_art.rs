@@ -15,7 +15,7 @@ const STARS: u32 = 900;
 const NIGHT: f32 = 0.035;
 
 /// In radians. The light comes from high up, where the chase camera never looks, so the disc is drawn lower.
-const DISC_ELEVATION: f32 = 0.15;
+const DISC_ELEVATION: f32 = 0.1;
 const DISC_RADIUS: f32 = 0.045;
 
 /// Multiples of an irrational number spread evenly with no pattern to see.

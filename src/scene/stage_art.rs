@@ -22,6 +22,9 @@ use crate::math::ToBevy;
 const DECAL_LIFT: f32 = 0.004;
 const DECAL_BIAS: f32 = -50.0;
 
+/// How much brighter than written a level's brightest glow is drawn. More would fog a level that is lined with it.
+const LAMP: f32 = 1.45;
+
 /// Marks the level's own objects, as against the game's figures.
 #[derive(Component)]
 pub struct Scenery;
@@ -199,11 +202,17 @@ fn finish(source: &level::Material) -> Finish {
     Finish { coat, scroll: source.scroll.into() }
 }
 
+/// A colour can't be written brighter than white, so one near the top of its range is taken for a lamp, and blooms.
+fn glow(emissive: Vec3) -> LinearRgba {
+    let lamp = SmoothStepCurve.sample_clamped(f32::inverse_lerp(0.6, 0.9, emissive.max_element()));
+    LinearRgba::from_vec3(emissive * 1.0.lerp(LAMP, lamp))
+}
+
 fn material(source: &level::Material, texture: Option<Handle<Image>>) -> StandardMaterial {
     StandardMaterial {
         base_color: LinearRgba::from_f32_array(source.color).into(),
         base_color_texture: texture,
-        emissive: LinearRgba::from_f32_array_no_alpha(source.emissive),
+        emissive: glow(source.emissive.into()),
         perceptual_roughness: source.roughness,
         metallic: source.metallic,
         reflectance: reflectance(source.roughness),

@@ -53,7 +53,7 @@ fn environment(sky: &Sky, images: &mut Assets<Image>) -> EnvironmentMapLight {
     // With the even share, this is simple shading's ambient light, a little tinted by the sky.
     let diffuse = |direction: Vec3| {
         let tint = sky_art::color_at(sky, direction.y).to_vec3();
-        LinearRgba::from_vec3(AMBIENT * (0.8 - EVEN + 0.2 * direction.y + 0.15 * tint))
+        LinearRgba::from_vec3(AMBIENT * (0.83 - EVEN + 0.2 * direction.y + 0.15 * tint))
     };
     EnvironmentMapLight {
         diffuse_map: images.add(cube_map(4, diffuse)),

@@ -22,6 +22,9 @@ use crate::schedule::FrameSystems;
 const SUNLIGHT: f32 = 0.62;
 const AMBIENT: f32 = 0.5;
 
+/// Under full shading the sun is this much stronger, which deepens the shadows.
+const HDR_SUN: f32 = 1.25;
+
 /// How far from the camera shadow maps reach, in ball radii.
 const SHADOW_REACH: f32 = 120.0;
 
@@ -43,8 +46,7 @@ pub fn plugin(app: &mut App) {
             Update,
             environment::light_views.run_if(resource_exists::<CurrentLevel>).after(FrameSystems::Present),
         );
-    let illuminance = SUNLIGHT * PI / Exposure::default().exposure();
-    app.world_mut().spawn(DirectionalLight { illuminance, ..default() });
+    app.world_mut().spawn(DirectionalLight::default());
 }
 
 /// Whether the CPU is standing in for a GPU.
@@ -58,7 +60,12 @@ fn choose_shading(
     sun: Single<&mut DirectionalLight>,
 ) {
     switch.set_if_neq(SimpleShading(quality.simple_shading));
-    sun.into_inner().map_unchanged(|sun| &mut sun.shadow_maps_enabled).set_if_neq(quality.shadows);
+    let light = SUNLIGHT * if quality.simple_shading { 1.0 } else { HDR_SUN };
+    let mut sun = sun.into_inner();
+    sun.reborrow()
+        .map_unchanged(|sun| &mut sun.illuminance)
+        .set_if_neq(light * PI / Exposure::default().exposure());
+    sun.map_unchanged(|sun| &mut sun.shadow_maps_enabled).set_if_neq(quality.shadows);
 }
 
 fn keep_time(shown: Res<Shown>, mut clock: ResMut<ShaderClock>) {

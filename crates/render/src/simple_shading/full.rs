@@ -12,7 +12,7 @@ use super::{Coat, Finish};
 const VARNISH: f32 = 0.22;
 const WATER: f32 = 0.16;
 
-/// A chase camera sees a floor at a low angle, where a whole coat would wash out its colour.
+/// A thin coat, since a whole one greys what is under it.
 const VARNISH_STRENGTH: f32 = 0.35;
 
 pub type FullMaterial = ExtendedMaterial<StandardMaterial, Finishing>;

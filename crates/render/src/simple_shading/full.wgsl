@@ -15,6 +15,10 @@
 // Turns and shrinks a second copy of the ripples, so that the two never line up.
 const OCTAVE = mat2x2<f32>(2.3, 1.4, -1.4, 2.3);
 
+// A chase camera sees floors and water at a low angle, where the whole of the sky's reflection would wash out
+// their colour.
+const GRAZING = 0.45;
+
 // From about -1 to 1 along each axis of `at`.
 fn slope(at: vec2<f32>, phase: f32) -> vec2<f32> {
     let waves = 2.0 * textureSample(ripples, ripples_sampler, at) - 1.0;
@@ -50,12 +54,13 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> @loc
 
 #ifdef LAYERED
     pbr.clearcoat_N = pbr.N;
+    pbr.specular_occlusion *= GRAZING;
 #ifdef VERTEX_UVS_A
     let mottle = slope(0.37 * in.uv, 0.0).x;
     let grain = slope(OCTAVE * in.uv * 1.7, 1.0);
     color = vec4(color.rgb * (1.0 + 0.06 * mottle + 0.05 * grain.y), color.a);
     pbr.clearcoat_N = bumped(pbr.N, in.world_position.xyz, in.uv, 0.012 * grain);
-    pbr.N = bumped(pbr.N, in.world_position.xyz, in.uv, 0.14 * grain);
+    pbr.N = bumped(pbr.N, in.world_position.xyz, in.uv, 0.07 * grain);
 #endif
 #endif
 
@@ -65,14 +70,14 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> @loc
     // The steepest waves break into foam.
     color = mix(vec4(color.rgb * (1.0 + 0.15 * waves.x), color.a), vec4(1.0), 0.3 * smoothstep(0.65, 0.9, waves.x));
     pbr.material.reflectance = vec3(0.4);
-    // What the surface mirrors never gets into the water.
-    color = vec4(color.rgb * (1.0 - 0.45 * pow(1.0 - saturate(dot(pbr.N, pbr.V)), 4.0)), color.a);
+    pbr.specular_occlusion *= GRAZING;
 #endif
 
 #ifdef GLASS
+    let edge = vec4(mix(color.rgb, vec3(1.0), 0.12), 1.0);
     // Only the tint is see-through. Reflections keep their strength.
     color = vec4(color.rgb * color.a, color.a);
-    pbr.material.reflectance = vec3(0.8);
+    pbr.material.reflectance = vec3(0.6);
 #endif
 
     pbr.material.base_color = color;
@@ -81,8 +86,8 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> @loc
     }
 
 #ifdef GLASS
-    let rim = 0.75 * pow(1.0 - saturate(abs(dot(pbr.N, pbr.V))), 2.5);
-    color = mix(color, vec4(1.0), rim);
+    let rim = 0.85 * pow(1.0 - saturate(abs(dot(pbr.N, pbr.V))), 2.5);
+    color = mix(color, edge, rim);
     let cover = clamp(max(max(color.r, color.g), max(color.b, color.a)), 0.001, 1.0);
     color = vec4(color.rgb / cover, cover);
 #endif

@@ -110,14 +110,14 @@ impl SimpleMaterial {
     ) -> Self {
         let color = standard.base_color.to_linear().to_vec4();
         // A light that is made to bloom would lose its hue where its channels clip.
-        let peak = if standard.unlit { color.xyz().max_element().max(1.0) } else { 1.0 };
+        let dimmed = |light: Vec3| light / light.max_element().max(1.0);
         let own = standard.base_color_texture.clone();
         let ripples = ripples.filter(|_| finish.coat == Coat::Water && own.is_none());
         let (rippled, texture) = (ripples.is_some(), own.or(ripples));
         Self {
             surface: Surface {
-                color: (color.xyz() / peak).extend(color.w),
-                emissive: standard.emissive.to_vec3(),
+                color: if standard.unlit { dimmed(color.xyz()).extend(color.w) } else { color },
+                emissive: dimmed(standard.emissive.to_vec3()),
                 alpha_cutoff: if let AlphaMode::Mask(cutoff) = standard.alpha_mode { cutoff } else { 0.5 },
                 uv_transform: standard.uv_transform.into(),
                 scroll: finish.scroll,

@@ -80,7 +80,8 @@ fn lit(color: vec4<f32>, normal: vec3<f32>, position: vec3<f32>) -> vec4<f32> {
 #endif
     var out = vec4(color.rgb * light, color.a);
 #ifdef GLASS
-    out = mix(out, vec4(1.0), saturate(0.7 * grazing * grazing * grazing + 0.7 * glint(to_eye, normal, 80.0)));
+    out = mix(out, vec4(mix(color.rgb, vec3(1.0), 0.12), 1.0), 0.85 * grazing * grazing * grazing);
+    out = mix(out, vec4(1.0), 0.7 * glint(to_eye, normal, 80.0));
 #endif
     return out;
 }
