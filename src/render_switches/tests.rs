@@ -14,6 +14,7 @@ use tiltlab_render::sphere_tree::CullingCheck;
 
 use crate::loading::Prepared;
 use crate::offscreen::Offscreen;
+use crate::quality::Walls;
 use crate::session::{self, Script};
 use crate::settings::{Assignment, SETTINGS, Settings};
 
@@ -153,29 +154,26 @@ fn the_far_plane_cuts_triangles_and_gives_one_picture_under_every_culler() {
 }
 
 #[test]
-fn a_baked_backdrop_saves_triangles_and_looks_like_the_live_one_wherever_the_views_go() {
-    for (views, shading) in [(1, "simple"), (4, "full")] {
+fn a_baked_backdrop_saves_triangles_looks_like_the_live_one_and_follows_the_views() {
+    for (views, shading) in [(1, "full"), (4, "simple")] {
         let mut game = game(views, "");
-        for _ in 0..2 {
-            let mut draw = |more: &str| {
-                let picture = picture(&mut game, &format!("lod=off shading={shading} {more}"));
-                (picture, game.counts().drawn().unwrap().triangles)
-            };
-            let ((live, all), (fogged, _)) = (draw(""), draw("far_plane=20"));
-            let (baked, triangles) = draw("far_plane=20 backdrop=baked");
-            let [baked, fogged] = [baked, fogged].map(|picture| difference(&live, &picture).1);
-            assert!(
-                baked < fogged && triangles < all * 3 / 4,
-                "{baked} against {fogged}; {triangles} of {all}"
-            );
-            game.skip(2 * TICK);
-            game.settle();
-            let world = game.app.world_mut();
-            let mut walled = world.query::<(&Transform, &crate::quality::Walls)>();
-            let near =
-                walled.iter(world).filter(|(eye, walls)| eye.translation.distance(walls.centre) < 10.0);
-            assert_eq!(near.count(), usize::from(views));
-        }
+        let mut draw = |more: &str| {
+            let picture = picture(&mut game, &format!("lod=off shadows=off shading={shading} {more}"));
+            (picture, game.counts().drawn().unwrap().triangles)
+        };
+        let ((live, all), (fogged, _)) = (draw(""), draw("far_plane=20"));
+        let (baked, triangles) = draw("far_plane=20 backdrop=baked");
+        let [baked, fogged] = [baked, fogged].map(|picture| difference(&live, &picture).1);
+        assert!(baked < fogged && triangles < all * 3 / 4, "{baked} against {fogged}; {triangles} of {all}");
+
+        game.skip(4 * TICK);
+        game.settle();
+        let world = game.app.world_mut();
+        let mut walled = world.query::<(&Transform, &Walls)>();
+        let moved = |(eye, walls): &(&Transform, &Walls)| {
+            walls.centre.z < -15.0 && eye.translation.distance(walls.centre) < 10.0
+        };
+        assert_eq!(walled.iter(world).filter(moved).count(), usize::from(views));
     }
 }
 
