@@ -65,7 +65,7 @@ fn spawn(
     else {
         return;
     };
-    let under = [quality.simple_shading, quality.shadows, quality.far_plane.is_some()];
+    let under = [quality.simple_shading, quality.shadows, quality.fogged_at().is_some()];
     let same = std::mem::replace(&mut warmed.under, under) == under;
     warmed.pairings.retain(|(material, ..)| same && materials.contains(*material));
     let mut seen = HashSet::new();

@@ -5,7 +5,7 @@ mod memory_panel;
 mod probes;
 mod stock_culling;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod views_panel;
 
 use bevy::prelude::*;

@@ -5,13 +5,13 @@ use bevy::platform::collections::HashSet;
 use bevy::prelude::*;
 use tiltlab_profiler::widgets::{bytes, count};
 use tiltlab_profiler::{FrameLog, Part};
-use tiltlab_render::OptimiseSystems;
 use tiltlab_render::counters::RenderCounters;
 use tiltlab_render::lod::{Lod, LodChains, LodDiagnostics, LodMode};
 use tiltlab_render::material_batching::{Batch, Batches, EqualMaterials, MaterialBatching};
 use tiltlab_render::mesh_splitting::SplitMeshes;
 use tiltlab_render::sphere_tree::{CullingDiagnostics, SphereIndex};
 use tiltlab_render::texture_dedup::SharedTextures;
+use tiltlab_render::{LeftAlone, OptimiseSystems};
 
 use crate::settings::{Culling, Detail, Settings, SwitchStatus, Toggle, add_probe};
 
@@ -121,7 +121,7 @@ fn culling(
     culled: Res<CullingDiagnostics>,
     split: Res<SplitMeshes>,
     on_gpu: Query<(), With<NoCpuCulling>>,
-    unculled: Query<(), With<NoFrustumCulling>>,
+    unculled: Query<(), (With<NoFrustumCulling>, Without<LeftAlone>)>,
 ) -> SwitchStatus {
     let value = match () {
         _ if index.meshes() > 0 => Culling::SphereTree,

@@ -5,6 +5,7 @@ use bevy::light::CascadeShadowConfig;
 use bevy::pbr::MeshUniform;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderDevice;
+use tiltlab_render::LeftAlone;
 
 use crate::schedule::FrameSystems;
 use crate::settings::{Culling, Settings};
@@ -54,12 +55,12 @@ fn apply(
     unculled.set(culling == Culling::Off);
 }
 
-/// Puts a component on every mesh, or on none.
+/// Puts a component on every mesh that isn't left alone, or on none.
 #[derive(bevy::ecs::system::SystemParam)]
 struct Marker<'w, 's, C: Component> {
     commands: Commands<'w, 's>,
-    unmarked: Query<'w, 's, Entity, (With<Mesh3d>, Without<C>)>,
-    marked: Query<'w, 's, Entity, With<C>>,
+    unmarked: Query<'w, 's, Entity, (With<Mesh3d>, Without<C>, Without<LeftAlone>)>,
+    marked: Query<'w, 's, Entity, (With<C>, Without<LeftAlone>)>,
 }
 
 impl<C: Component + Default> Marker<'_, '_, C> {

@@ -50,7 +50,11 @@ const LEVEL: &str = r##"Level(
 const TICK: u32 = 150;
 
 fn game(views: u8, assignments: &str) -> Offscreen {
-    let (source, settings) = (Source::from_ron(LEVEL), settings(assignments));
+    game_of(LEVEL, views, assignments)
+}
+
+pub fn game_of(level: &str, views: u8, assignments: &str) -> Offscreen {
+    let (source, settings) = (Source::from_ron(level), settings(assignments));
     let level = Prepared::new(Path::new("test"), source.read().unwrap(), source, &settings);
     Offscreen::new(level, Script::Demo { views, balls: views }, UVec2::new(480, 270), settings)
 }
@@ -61,14 +65,14 @@ fn settings(assignments: &str) -> Settings {
     settings
 }
 
-fn picture(game: &mut Offscreen, assignments: &str) -> RgbImage {
+pub fn picture(game: &mut Offscreen, assignments: &str) -> RgbImage {
     game.app.insert_resource(settings(assignments));
     game.settle();
     game.picture().unwrap()
 }
 
 /// The share of pixels that plainly differ, and the mean difference of a channel, from 0 to 255.
-fn difference(a: &RgbImage, b: &RgbImage) -> (f64, f64) {
+pub fn difference(a: &RgbImage, b: &RgbImage) -> (f64, f64) {
     let pairs =
         || a.pixels().zip(b.pixels()).map(|(a, b)| [0, 1, 2].map(|channel| a[channel].abs_diff(b[channel])));
     let pixels = f64::from(a.width() * a.height());

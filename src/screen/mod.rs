@@ -8,6 +8,8 @@ mod develop;
 mod direct;
 mod interface;
 mod pens;
+#[cfg(test)]
+mod tests;
 
 use bevy::camera::NormalizedRenderTarget;
 use bevy::prelude::*;

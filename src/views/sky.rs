@@ -47,7 +47,9 @@ pub fn paint(
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let material = StandardMaterial { unlit: true, fog_enabled: false, ..default() };
+    // Masked things are drawn after opaque ones, so only the pixels that show are shaded.
+    let alpha_mode = AlphaMode::Mask(0.0);
+    let material = StandardMaterial { unlit: true, fog_enabled: false, alpha_mode, ..default() };
     commands
         .insert_resource(SkyLook(meshes.add(sky_art::dome(&current.level().sky)), materials.add(material)));
 }

@@ -46,6 +46,13 @@ impl Outline {
         let layout = ATTRIBUTES.map(|attribute| mesh.contains_attribute(attribute));
         (whole && triangles > 0).then_some(Self { layout, vertices, triangles })
     }
+
+    /// What it adds to a mesh with short indices.
+    pub fn bytes(&self) -> usize {
+        let floats: usize =
+            WIDTHS.into_iter().zip(self.layout).filter_map(|(width, has)| has.then_some(width)).sum();
+        self.vertices * (3 + floats) * size_of::<f32>() + self.triangles * size_of::<[u16; 3]>()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -116,9 +123,13 @@ impl Geometry {
     }
 
     pub fn into_mesh(self) -> Mesh {
+        let indices = match u16::try_from(self.positions.len()) {
+            Ok(_) => Indices::U16(self.indices.iter().map(|&index| index as u16).collect()),
+            Err(_) => Indices::U32(self.indices),
+        };
         let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
             .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, self.positions)
-            .with_inserted_indices(Indices::U32(self.indices));
+            .with_inserted_indices(indices);
         for ((attribute, width), floats) in ATTRIBUTES.into_iter().zip(WIDTHS).zip(self.attributes) {
             let values = match width {
                 _ if floats.is_empty() => continue,
@@ -159,7 +170,9 @@ mod tests {
     #[test]
     fn a_mesh_comes_back_as_it_was() {
         let geometry = Geometry::of(&Mesh::from(Torus::default()));
-        assert_eq!(Geometry::of(&geometry.clone().into_mesh()), geometry);
+        let mesh = geometry.clone().into_mesh();
+        assert_eq!(Geometry::of(&mesh), geometry);
+        assert_eq!(Outline::of(&mesh).unwrap().bytes(), bytes(&mesh));
     }
 
     #[test]

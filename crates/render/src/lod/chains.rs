@@ -8,6 +8,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
+use super::deviation::largest_part;
 use super::{Lod, LodMode, simplify};
 use crate::background::Background;
 use crate::geometry::{self, Geometry};
@@ -23,6 +24,16 @@ pub struct Chain {
     /// In the mesh's units: none for the full mesh, each level's, and last that of drawing nothing.
     pub errors: Vec<f32>,
     bytes: usize,
+}
+
+/// What a mesh is to its surroundings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Object,
+    /// Its borders may meet those of other batches.
+    Batch,
+    /// Its borders meet those of other pieces, and dropping it would leave a hole.
+    Piece,
 }
 
 /// A chain that lacks its handles, and the meshes for them.
@@ -58,7 +69,7 @@ pub struct Maker<'w> {
 
 impl Maker<'_> {
     /// `None` while the mesh is loading or being simplified, and `Some(None)` if it never will be.
-    pub fn ready(&mut self, id: AssetId<Mesh>, keep_borders: bool) -> Option<Option<Arc<Chain>>> {
+    pub fn ready(&mut self, id: AssetId<Mesh>, role: Role) -> Option<Option<Arc<Chain>>> {
         if let Some(chain) = self.chains.made.get(&id) {
             return Some(Some(chain.clone()));
         }
@@ -68,21 +79,26 @@ impl Maker<'_> {
             return Some(None);
         }
         let full = Geometry::of(mesh);
-        self.chains.making.insert(id, Background::start(move || make(&full, keep_borders)));
+        self.chains.making.insert(id, Background::start(move || make(&full, role)));
         None
     }
 }
 
-fn make(full: &Geometry, keep_borders: bool) -> Made {
+fn make(full: &Geometry, role: Role) -> Made {
     let aabb = Aabb::enclosing(&full.positions).unwrap_or_default();
     let radius =
         full.positions.iter().map(|position| position.distance(aabb.center.into())).fold(0.0, f32::max);
-    let useful = simplify::levels(full, keep_borders).into_iter().filter(|level| level.error < 2.0 * radius);
+    let useful =
+        simplify::levels(full, role != Role::Object).into_iter().filter(|level| level.error < 2.0 * radius);
     let (mut errors, meshes): (Vec<_>, Vec<_>) =
         useful.map(|level| (level.error, level.geometry.into_mesh())).unzip();
     errors.insert(0, 0.0);
-    // Dropping a cell would leave a hole between its neighbours.
-    errors.push(if keep_borders { f32::INFINITY } else { 2.0 * radius });
+    errors.push(match role {
+        Role::Object => 2.0 * radius,
+        // Its last parts go by the rule by which its levels lose the others.
+        Role::Batch => largest_part(full).max(errors[errors.len() - 1]),
+        Role::Piece => f32::INFINITY,
+    });
     (
         Chain { aabb, radius, meshes: Vec::new(), errors, bytes: meshes.iter().map(geometry::bytes).sum() },
         meshes,

@@ -10,6 +10,15 @@ const SAMPLES: usize = 120;
 
 /// Some of a mesh's vertices, each with the radius of the connected part that it belongs to.
 pub fn samples(full: &Geometry) -> Vec<(Vec3, f32)> {
+    in_parts(full).step_by(full.positions.len().div_ceil(SAMPLES).max(1)).collect()
+}
+
+/// The radius of the largest connected part.
+pub fn largest_part(full: &Geometry) -> f32 {
+    in_parts(full).map(|(_, radius)| radius).fold(0.0, f32::max)
+}
+
+fn in_parts(full: &Geometry) -> impl Iterator<Item = (Vec3, f32)> {
     // A forest in which vertices at one place, and the corners of a triangle, end up under one root.
     let mut first_at = HashMap::new();
     let firsts = (0..)
@@ -27,7 +36,7 @@ pub fn samples(full: &Geometry) -> Vec<(Vec3, f32)> {
         let radius = part.iter().map(|at| at.distance(centre)).fold(0.0, f32::max);
         part.into_iter().map(move |at| (at, radius))
     };
-    parts.into_iter().flat_map(with_radius).step_by(parents.len().div_ceil(SAMPLES).max(1)).collect()
+    parts.into_iter().flat_map(with_radius)
 }
 
 fn root(parents: &mut [usize], mut vertex: usize) -> usize {

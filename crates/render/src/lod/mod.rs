@@ -21,8 +21,8 @@ use crate::material_batching::Batch;
 use crate::mesh_splitting::Piece;
 use crate::stand_in::Plain;
 use crate::{LeftAlone, OptimiseSystems, StandIn};
-use chains::Chain;
 pub use chains::LodChains;
+use chains::{Chain, Role};
 pub use simplify::MOST_LEVELS;
 
 pub struct LodPlugin;
@@ -128,7 +128,12 @@ fn attach(
         return;
     }
     let details = bare.iter().filter_map(|(entity, mesh, is_piece, is_batch)| {
-        let chain = chains.ready(mesh.id(), is_piece || is_batch)?;
+        let role = match (is_piece, is_batch) {
+            (true, _) => Role::Piece,
+            (_, true) => Role::Batch,
+            _ => Role::Object,
+        };
+        let chain = chains.ready(mesh.id(), role)?;
         Some((
             entity,
             Detail {

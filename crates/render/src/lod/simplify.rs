@@ -36,21 +36,22 @@ pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
     if !size.is_finite() {
         return Vec::new();
     }
-    let (attributes, weights) = weighted_attributes(&full);
     let samples = samples(&full);
-    // Every level is made from the full mesh, so that errors don't add up.
-    let simplify = |before: usize, more: SimplifyOptions| {
+    // Each level is made from the one before, which takes a quarter of the time. Its shape is still measured
+    // against the full mesh.
+    let simplify = |finer: &Geometry, finer_estimate: f32, more: SimplifyOptions| {
+        let (before, (mut attributes, weights)) = (finer.indices.len(), weighted_attributes(finer));
         // `Permissive` lets flat-shaded meshes collapse across their creases, and `Prune` drops small loose parts.
         let options =
             SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive | SimplifyOptions::Prune | more;
         // Without this, a sheet with a face on each side can shrink away at no cost.
         let options = options | SimplifyOptions::PreserveFolds;
-        let (mut fitted, mut estimate) = (full.clone(), 0.0);
+        let (mut fitted, mut estimate) = (finer.clone(), 0.0);
         let kept = meshopt::simplify_with_update(
             &mut fitted.indices,
             bytemuck::cast_slice_mut(&mut fitted.positions),
             // The fitted attributes are thrown away: they can leave a palette's cell.
-            &mut attributes.clone(),
+            &mut attributes,
             &weights,
             size_of_val(&weights[..]),
             None,
@@ -61,21 +62,24 @@ pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
         );
         (kept > 0 && kept as f32 <= before as f32 * STUCK).then(|| {
             let geometry =
-                fitted.part(&meshopt::optimize_vertex_cache(&fitted.indices[..kept], full.positions.len()));
-
-            Simplified { error: deviation(&samples, &geometry).max(FITTED * estimate), geometry }
+                fitted.part(&meshopt::optimize_vertex_cache(&fitted.indices[..kept], finer.positions.len()));
+            // Estimates are root mean squares, and each step's is independent of those before.
+            (geometry, estimate.hypot(finer_estimate))
         })
     };
-    let next = |before: usize, least_error: f32| {
-        let freely = || (!keep_borders).then(|| simplify(before, SimplifyOptions::None))?;
-        let level = simplify(before, SimplifyOptions::LockBorder).or_else(freely)?;
-        Some(Simplified { error: level.error.max(least_error), ..level })
-    };
-    std::iter::successors(next(full.indices.len(), 0.0), |level| {
-        next(level.geometry.indices.len(), level.error)
-    })
-    .take(MOST_LEVELS)
-    .collect()
+    let (mut levels, mut estimate) = (Vec::<Simplified>::new(), 0.0);
+    while levels.len() < MOST_LEVELS {
+        let (finer, least_error) = levels.last().map_or((&full, 0.0), |last| (&last.geometry, last.error));
+        let freely = || (!keep_borders).then(|| simplify(finer, estimate, SimplifyOptions::None))?;
+        let Some(made) = simplify(finer, estimate, SimplifyOptions::LockBorder).or_else(freely) else {
+            break;
+        };
+        let geometry;
+        (geometry, estimate) = made;
+        let error = deviation(&samples, &geometry).max(FITTED * estimate).max(least_error);
+        levels.push(Simplified { geometry, error });
+    }
+    levels
 }
 
 /// Copies of a vertex would count as a seam, and an unindexed mesh is all copies.

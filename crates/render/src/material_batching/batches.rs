@@ -9,10 +9,10 @@ use bevy::math::Affine3A;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 
-use super::cells::{self, Candidate, MOST_VERTICES};
+use super::cells::{self, Candidate, MOST_BYTES};
 use super::{Batch, MaterialBatching, Moves};
 use crate::background::Background;
-use crate::geometry::{self, Geometry};
+use crate::geometry::Geometry;
 use crate::material_swap::Swaps;
 use crate::stand_in::{LookOf, Plain, Rewritten, Shown, is_solid, park, unpark};
 use crate::{Parked, StandIn};
@@ -96,7 +96,7 @@ pub fn plan(
             .or_insert(next);
         Some(Candidate { item, kind, at: transform.translation(), mesh, uses })
     });
-    let room = MOST_VERTICES.saturating_sub(existing.iter().map(|(batch, _)| batch.vertices).sum());
+    let room = MOST_BYTES.saturating_sub(existing.iter().map(|(batch, _)| batch.bytes).sum());
 
     let mut copies = HashMap::new();
     for cell in cells::plan(candidates.collect(), room, existing.iter().map(|(_, place)| place.translation)) {
@@ -116,13 +116,13 @@ pub fn plan(
                 )
             })
             .unzip();
-        let vertices = cell.iter().map(|member| member.mesh.vertices).sum();
+        let bytes = cell.iter().map(|member| member.mesh.bytes()).sum();
         let batch =
             commands.spawn(Transform::from_translation(cell[0].at)).queue(items[cell[0].item].3.get()).id();
         commands.try_insert_batch(
             members.iter().map(|&(member, _)| (member, MemberOf(batch))).collect::<Vec<_>>(),
         );
-        commands.entity(batch).insert(Batch { members, vertices, bytes: 0 });
+        commands.entity(batch).insert(Batch { members, bytes });
         let merge = move || {
             let mut merged = Geometry::default();
             parts.iter().for_each(|(part, place)| merged.append(part, *place));
@@ -137,15 +137,14 @@ pub fn finish(
     mut commands: Commands,
     mut batches: ResMut<Batches>,
     mut meshes: ResMut<Assets<Mesh>>,
-    mut planned: Query<&mut Batch>,
+    planned: Query<&Batch>,
     members: Query<&Mesh3d>,
 ) {
     let Batches { merging, broken, .. } = &mut *batches;
     merging.retain(|&entity, job| {
-        let Ok(mut batch) = planned.get_mut(entity) else { return false };
+        let Ok(batch) = planned.get(entity) else { return false };
         let Some(mesh) = job.take() else { return true };
         if batch.members.iter().all(|&(member, id)| members.get(member).is_ok_and(|mesh| mesh.id() == id)) {
-            batch.bytes = geometry::bytes(&mesh);
             batch.members.iter().for_each(|&(member, _)| _ = commands.entity(member).queue_silenced(park));
             commands.entity(entity).insert(Mesh3d(meshes.add(mesh)));
         } else {

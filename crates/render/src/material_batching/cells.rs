@@ -11,8 +11,8 @@ const TINY: usize = 96;
 const SMALL: usize = 512;
 const SELDOM: usize = 2;
 
-/// The vertices of all batches together. Merging copies a mesh for each use; this keeps that near 150 MB.
-pub const MOST_VERTICES: usize = 4_000_000;
+/// Of all batches together, since merging copies a mesh for each use.
+pub const MOST_BYTES: usize = 150 << 20;
 
 /// A batch is culled and simplified as one, so it is kept this small, and within this share of the scene.
 const CELL_TRIANGLES: usize = 1024;
@@ -30,20 +30,20 @@ pub struct Candidate {
     pub uses: usize,
 }
 
-/// Groups of two or more, with at most `vertices` between them. `batches` are the places of those that exist.
+/// Groups of two or more, with at most `bytes` between them. `batches` are the places of those that exist.
 pub fn plan(
     mut candidates: Vec<Candidate>,
-    vertices: usize,
+    bytes: usize,
     batches: impl IntoIterator<Item = Vec3>,
 ) -> Vec<Vec<Candidate>> {
     let (min, max) = bounds(candidates.iter().map(|candidate| candidate.at).chain(batches));
     candidates.retain(|one| one.mesh.triangles <= if one.uses <= SELDOM { SMALL } else { TINY });
     // The cheapest first, since they save the most entities for the memory.
-    candidates.sort_by_key(|candidate| candidate.mesh.vertices);
+    candidates.sort_by_key(|candidate| candidate.mesh.bytes());
     let mut spent = 0;
     candidates.retain(|candidate| {
-        spent += candidate.mesh.vertices;
-        spent <= vertices
+        spent += candidate.mesh.bytes();
+        spent <= bytes
     });
     candidates.sort_by_key(|candidate| candidate.kind);
     let mut cells = Vec::new();
@@ -81,7 +81,7 @@ mod tests {
 
     #[test]
     fn tiny_meshes_merge_once_each_into_compact_cells_of_one_kind() {
-        let cells = plan(field(12), MOST_VERTICES, []);
+        let cells = plan(field(12), MOST_BYTES, []);
         let mut items: Vec<_> = cells.iter().flatten().map(|member| member.item).collect();
         items.sort_unstable();
         assert!(items.into_iter().eq(0..10_000) && cells.len() <= 128);
@@ -94,13 +94,13 @@ mod tests {
 
     #[test]
     fn a_forest_of_one_tree_stays_instanced() {
-        assert!(plan(field(500), MOST_VERTICES, []).is_empty());
+        assert!(plan(field(500), MOST_BYTES, []).is_empty());
     }
 
     #[test]
     fn the_memory_is_bounded() {
-        let vertices: usize =
-            plan(field(90), 100_000, []).iter().flatten().map(|member| member.mesh.vertices).sum();
-        assert!((90_000..=100_000).contains(&vertices));
+        let bytes: usize =
+            plan(field(90), 1_000_000, []).iter().flatten().map(|member| member.mesh.bytes()).sum();
+        assert!((900_000..=1_000_000).contains(&bytes));
     }
 }

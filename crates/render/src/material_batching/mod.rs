@@ -53,7 +53,6 @@ pub struct Moves;
 #[require(StandIn, Transform, Visibility)]
 pub struct Batch {
     members: Vec<(Entity, AssetId<Mesh>)>,
-    vertices: usize,
     bytes: usize,
 }
 
