@@ -197,6 +197,16 @@ pub enum Suite {
     Rollback,
     /// What recording costs a frame, with the DebugWindow hidden and open
     Profiler,
+    /// The frame with ten more copies of the scenery out of sight, against the frame without them
+    Scenery,
+    /// The time until a level is playable, and the frames while the rest is finished, against preset=stock
+    Load,
+    /// The worst frames in a minute of play with pickups, goals and retries, against the median frame
+    Hitches,
+    /// Memory after 100 level changes, against that after 20
+    Memory,
+    /// Start-up, a retry, a reload, each switch's change-over, replay seeks, menus and effects, beside a frame of play
+    Waits,
 }
 
 fn size(text: &str) -> Result<UVec2, String> {

@@ -16,7 +16,7 @@ use crate::app;
 use crate::cli::{Profile, Scene};
 use crate::debug::Capture;
 use crate::job::Job;
-use crate::loading::Prepared;
+use crate::loading::{CurrentLevel, Prepared};
 use crate::offscreen::Offscreen;
 use crate::session::{self, Script};
 use crate::settings::Settings;
@@ -83,7 +83,7 @@ pub fn profile(profile: &Profile, settings: Settings, output: Output) -> anyhow:
             .collect::<Vec<_>>()
     });
     let begin = |world: &mut World| {
-        session::skip(world, tiltlab_sim::READY_TICKS);
+        session::skip(world, tiltlab_sim::ready_ticks(world.resource::<CurrentLevel>().level().mode));
         world.insert_resource(Capture::new(*wanted, send));
         world.resource_mut::<FrameLog>().time_passes = traced;
         let parts: Vec<_> =

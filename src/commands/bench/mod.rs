@@ -1,7 +1,11 @@
 //! `bench`: runs the suites and prints their rows.
 
+mod hitches;
+mod loading;
 mod render;
+mod scenery;
 mod textures;
+mod waits;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -44,7 +48,11 @@ impl Suite {
             Self::Batching => &["draw_calls"],
             Self::Lod => &["triangles"],
             Self::Textures => &["texture_bytes", "load"],
-            Self::Frame | Self::Profiler => &["frame"],
+            Self::Frame | Self::Profiler | Self::Scenery => &["frame"],
+            Self::Load => &["playable"],
+            Self::Hitches => &["worst_frame"],
+            Self::Memory => &["memory"],
+            Self::Waits => &[],
             Self::Rollback => &["rollback"],
         }
     }
@@ -63,6 +71,10 @@ impl Suite {
             Self::Batching | Self::Textures => &["town", "ferries"],
             Self::Lod => &["forest", "ferries"],
             Self::Profiler => &["ferries"],
+            Self::Scenery => &["forest", "town"],
+            Self::Load => &["backdrop", "lopsided"],
+            Self::Hitches | Self::Waits => &["pinball"],
+            Self::Memory => &["town"],
         };
         names.iter().map(PathBuf::from).collect()
     }
@@ -84,6 +96,11 @@ impl Suite {
                 Ok(bench::rollback(&stage, PREDICTION_WINDOW).into_iter().map(|row| (row, None)).collect())
             }
             Self::Profiler => render::profiler(bench),
+            Self::Scenery => scenery::measure(bench),
+            Self::Load => loading::load(bench),
+            Self::Hitches => hitches::measure(bench),
+            Self::Memory => loading::memory(bench),
+            Self::Waits => waits::measure(bench),
         }
     }
 }
@@ -94,7 +111,7 @@ pub fn run(only: Option<Suite>, named: &[PathBuf], settings: Settings, output: O
     for &suite in Suite::value_variants().iter().filter(|&&suite| only.is_none_or(|only| only == suite)) {
         let levels = if named.is_empty() { suite.default_levels() } else { named.to_vec() };
         output.remark(format_args!(
-            "{:<12} {:<22} {:>12} {:>12} {:>8}  unit, baseline",
+            "{:<12} {:<30} {:>12} {:>12} {:>8}  unit, baseline",
             suite.to_string(),
             "metric",
             "baseline",
@@ -163,7 +180,7 @@ fn print(
             "margin": margin, "hardware": hardware,
         }),
         format_args!(
-            "{:<12} {metric:<22} {baseline:>12.decimals$} {ours:>12.decimals$} {ratio:>7.2}x  {unit}{within}, {baseline_name}",
+            "{:<12} {metric:<30} {baseline:>12.decimals$} {ours:>12.decimals$} {ratio:>7.2}x  {unit}{within}, {baseline_name}",
             short(level),
         ),
     )

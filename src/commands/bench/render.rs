@@ -1,20 +1,21 @@
 //! The suites that draw. Times come from the DebugWindow's Compare, and counts from the renderer.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
-use tiltlab_level::Mode;
+use tiltlab_level::{Level, Mode, Source};
 use tiltlab_profiler::{Estimate, Outcome, Part};
 use tiltlab_render::StandIn;
 use tiltlab_render::counters::FrameCounts;
-use tiltlab_sim::READY_TICKS;
 use tiltlab_sim::bench::Row;
+use tiltlab_sim::ready_ticks;
 
 use super::{Bench, Measured};
 use crate::debug;
-use crate::loading::Prepared;
+use crate::loading::{CurrentLevel, Prepared};
 use crate::offscreen::Offscreen;
 use crate::scene::Scenery;
 use crate::session::{self, Script};
@@ -30,18 +31,30 @@ const BUDGET: Duration = Duration::from_secs(8);
 const SAMPLES: u32 = 3;
 const SAMPLE_TICKS: u32 = 150;
 
+/// A lab level has a view for each of its starts, up to four.
+pub(super) fn script(level: &Level) -> Script {
+    let views = if level.mode == Mode::Lab { level.starts.len().min(MAX_VIEWS) as u8 } else { 1 };
+    Script::Demo { views, balls: views }
+}
+
+pub(super) fn empty_level(settings: &Settings) -> anyhow::Result<Prepared> {
+    let source = Source::from_ron("Level(elements: [Start()])");
+    Ok(Prepared::new(Path::new("empty"), source.read()?, source, settings))
+}
+
 impl Bench<'_> {
-    /// A lab level has a view for each of its starts, up to four.
     pub(super) fn open(&mut self, settings: &Settings) -> anyhow::Result<Offscreen> {
-        let prepared = Prepared::load(self.level, settings, &default())?;
-        let level = prepared.current.level();
-        let views = if level.mode == Mode::Lab { level.starts.len().min(MAX_VIEWS) as u8 } else { 1 };
-        let game = Offscreen::new(prepared, Script::Demo { views, balls: views }, SIZE, settings.clone());
-        *self.hardware = game.hardware();
-        Ok(game)
+        Ok(self.show(Prepared::load(self.level, settings, &default())?, settings))
     }
 
-    fn preset(&self, preset: Preset) -> Settings {
+    pub(super) fn show(&mut self, level: Prepared, settings: &Settings) -> Offscreen {
+        let script = script(level.current.level());
+        let game = Offscreen::new(level, script, SIZE, settings.clone());
+        *self.hardware = game.hardware();
+        game
+    }
+
+    pub(super) fn preset(&self, preset: Preset) -> Settings {
         let mut settings = self.settings.clone();
         settings.apply_preset(preset);
         settings
@@ -73,7 +86,7 @@ fn in_one_view(game: &mut Offscreen) -> &mut Offscreen {
     game
 }
 
-fn timed(
+pub(super) fn timed(
     metric: &str,
     baseline_name: &'static str,
     Estimate { baseline, ours, margin }: Estimate,
@@ -95,7 +108,8 @@ fn sample(game: &mut Offscreen, settings: &Settings, prepare: fn(&mut World)) ->
     session::retry(game.app.world_mut());
     game.settle();
     prepare(game.app.world_mut());
-    let ticks = (0..SAMPLES).map(|sample| if sample == 0 { READY_TICKS } else { SAMPLE_TICKS });
+    let ready = ready_ticks(game.app.world().resource::<CurrentLevel>().level().mode);
+    let ticks = (0..SAMPLES).map(|sample| if sample == 0 { ready } else { SAMPLE_TICKS });
     let counts = ticks.map(|ticks| {
         game.skip(ticks);
         game.settle();

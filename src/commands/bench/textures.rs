@@ -1,21 +1,19 @@
 //! The `textures` suite.
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use bevy::render::RenderApp;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::texture::GpuImage;
-use tiltlab_level::{Level, Source};
+use tiltlab_level::Level;
 use tiltlab_profiler::percentile;
 use tiltlab_render::counters::resident;
 use tiltlab_render::mipmaps::{ColorSpace, mipmapped};
 
-use super::render::counted;
+use super::render::{counted, empty_level};
 use super::{Bench, Measured};
-use crate::loading::Prepared;
 use crate::offscreen::Offscreen;
 use crate::scene::decode_textures;
 use crate::session::Script;
@@ -30,8 +28,7 @@ pub fn measure(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
         return Ok(Vec::new());
     }
     // A game with nothing in it, so that no texture is on the GPU beforehand.
-    let source = Source::from_ron("Level(elements: [Start()])");
-    let empty = Prepared::new(Path::new("empty"), source.read()?, source, bench.settings);
+    let empty = empty_level(bench.settings)?;
     let mut game =
         Offscreen::new(empty, Script::Demo { views: 1, balls: 1 }, UVec2::splat(16), bench.settings.clone());
     *bench.hardware = game.hardware();
