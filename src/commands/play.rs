@@ -61,7 +61,7 @@ pub fn run(assignments: &[Assignment], begin: impl FnOnce(&mut World)) -> anyhow
     if let Err(error) = saved {
         app.world_mut()
             .resource_mut::<Notices>()
-            .flash(t!("notice.settings_not_used", error = format!("{error:#}")));
+            .flash_at_start(move || t!("notice.settings_not_used", error = format!("{error:#}")));
     }
     let (send, failure) = mpsc::channel();
     app.insert_resource(store)

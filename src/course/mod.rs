@@ -11,7 +11,7 @@ use tiltlab_sim::Phase;
 
 use crate::loading::{self, CurrentLevel};
 use crate::messages::t;
-use crate::records;
+use crate::records::{self, Verdict};
 use crate::schedule::FrameSystems;
 use crate::session::{self, Script, Session};
 use crate::ui::Cue;
@@ -42,6 +42,8 @@ pub struct Course {
     pub progress: Progress,
     /// As it stood when the floor on screen began.
     pub before: Progress,
+    /// Of the course as far as the last floor that was left behind.
+    pub verdict: Verdict,
     floors: Vec<PathBuf>,
     /// The run that was counted last, and what follows from it.
     settled: Option<(u64, Step)>,
@@ -58,6 +60,7 @@ impl Course {
             before: progress.clone(),
             progress,
             floors,
+            verdict: default(),
             settled: None,
         });
     }
@@ -114,9 +117,13 @@ fn settle(
     if course.progress.lives > course.before.lives {
         cues.write(Cue::ExtraLife);
     }
-    if matches!(step, Step::Complete | Step::Continue | Step::GameOver) {
+    // After every floor, so that leaving loses nothing.
+    if matches!(step, Step::Onward | Step::Complete) {
         let (name, Progress { score, floor, .. }) = (course.name.clone(), course.progress.clone());
-        commands.queue(move |world: &mut World| _ = records::submit_course(world, &name, score, floor as _));
+        commands.queue(move |world: &mut World| {
+            world.resource_mut::<Course>().verdict =
+                records::submit_course(world, &name, score, floor as u32);
+        });
     }
 }
 

@@ -7,7 +7,7 @@ use tiltlab_level::{Level, Mode};
 use tiltlab_sim::Frame;
 
 use crate::loading::{self, CurrentLevel};
-use crate::records;
+use crate::records::{self, Verdict};
 use crate::session::{Script, Session};
 
 /// Exists while one is played.
@@ -16,6 +16,8 @@ pub struct Round {
     pub holes: Vec<PathBuf>,
     /// The holes that are finished.
     pub card: Vec<Hole>,
+    /// Once the last hole is played.
+    pub verdict: Verdict,
     /// The run that was counted last.
     settled: Option<u64>,
 }
@@ -41,12 +43,16 @@ impl Hole {
 }
 
 impl Round {
-    pub fn start(world: &mut World, script: Script) {
+    pub fn holes() -> Vec<String> {
         let holes = tiltlab_level::bundled().into_iter().filter(|level| level.mode == Mode::Golf);
-        let holes: Vec<PathBuf> = holes.map(|hole| hole.name.into()).collect();
+        holes.map(|hole| hole.name).collect()
+    }
+
+    pub fn start(world: &mut World, script: Script) {
+        let holes: Vec<PathBuf> = Self::holes().into_iter().map(Into::into).collect();
         records::begin_course(world, records::GOLF_ROUND);
         loading::start(world, holes[0].clone(), script);
-        world.insert_resource(Self { holes, card: Vec::new(), settled: None });
+        world.insert_resource(Self { holes, card: Vec::new(), verdict: default(), settled: None });
     }
 
     pub fn next_hole(&self) -> Option<&PathBuf> {
@@ -66,7 +72,9 @@ pub fn settle(
     round.card.push(Hole::of(current.level(), &session.latest().frame));
     let best = (0..session.script.people()).map(|person| Hole::total(&round.card, person).0).min();
     if let (None, Some(strokes)) = (round.next_hole(), best) {
-        commands.queue(move |world: &mut World| _ = records::submit_round(world, strokes));
+        commands.queue(move |world: &mut World| {
+            world.resource_mut::<Round>().verdict = records::submit_round(world, strokes)
+        });
     }
 }
 

@@ -1,6 +1,7 @@
 //! Presses that the interface acts on.
 
 use bevy::prelude::*;
+use bevy_egui::input::EguiWantsInput;
 use strum::VariantArray;
 
 use super::Control;
@@ -29,25 +30,49 @@ pub enum Button {
 }
 
 impl Action {
-    /// The first of each device's is the one that prompts name. The menus' own can't be rebound, so that there
-    /// is always a way back.
-    pub(super) fn buttons(self, settings: &Settings) -> Vec<Button> {
+    /// The menus' own can't be rebound, so that there is always a way back.
+    fn fixed(self) -> &'static [Button] {
         use {Button::*, GamepadButton as P, KeyCode::*};
-        let tilt = |way| Control::Tilt { seat: 0, way }.button(settings);
-        let command =
-            |index| [Control::Key(index), Control::Pad(index)].map(|it| it.button(settings)).to_vec();
         match self {
-            Self::Up => vec![Key(ArrowUp), tilt(0), Pad(P::DPadUp)],
-            Self::Left => vec![Key(ArrowLeft), tilt(1), Pad(P::DPadLeft)],
-            Self::Down => vec![Key(ArrowDown), tilt(2), Pad(P::DPadDown)],
-            Self::Right => vec![Key(ArrowRight), tilt(3), Pad(P::DPadRight)],
-            Self::Confirm => vec![Key(Enter), Key(NumpadEnter), Key(Space), Pad(P::South)],
-            Self::Back => vec![Key(Escape), Key(Backspace), Pad(P::East), Mouse(MouseButton::Right)],
-            Self::Pause => [vec![Key(Escape), Mouse(MouseButton::Right)], command(0)].concat(),
+            Self::Up => &[Key(ArrowUp), Pad(P::DPadUp)],
+            Self::Left => &[Key(ArrowLeft), Pad(P::DPadLeft)],
+            Self::Down => &[Key(ArrowDown), Pad(P::DPadDown)],
+            Self::Right => &[Key(ArrowRight), Pad(P::DPadRight)],
+            Self::Confirm => &[Key(Enter), Key(NumpadEnter), Key(Space), Pad(P::South)],
+            Self::Back => &[Key(Escape), Key(Backspace), Pad(P::East), Mouse(MouseButton::Right)],
+            Self::Pause => &[Key(Escape), Mouse(MouseButton::Right)],
+            Self::Retry | Self::Rewind | Self::Swing => &[],
+        }
+    }
+
+    /// The first of each device's is the one that prompts name.
+    pub(super) fn buttons(self, settings: &Settings) -> Vec<Button> {
+        let tilt = |way| vec![Control::Tilt { seat: 0, way }];
+        let command = |index| vec![Control::Key(index), Control::Pad(index)];
+        let controls = match self {
+            Self::Up => tilt(0),
+            Self::Left => tilt(1),
+            Self::Down => tilt(2),
+            Self::Right => tilt(3),
+            Self::Confirm | Self::Back => Vec::new(),
+            Self::Pause => command(0),
             Self::Retry => command(1),
             Self::Rewind => command(2),
             Self::Swing => command(3),
-        }
+        };
+        let acts_in_menus = !matches!(self, Self::Rewind | Self::Swing);
+        let bound = controls.into_iter().map(|control| control.button(settings));
+        self.fixed()
+            .iter()
+            .copied()
+            .chain(bound.filter(|button| !acts_in_menus || !button.works_menus()))
+            .collect()
+    }
+}
+
+impl Button {
+    pub(super) fn works_menus(self) -> bool {
+        Action::VARIANTS.iter().any(|action| action.fixed().contains(&self))
     }
 }
 
@@ -108,12 +133,14 @@ pub fn sample(
     mouse: Res<ButtonInput<MouseButton>>,
     gamepads: Query<&Gamepad>,
     settings: Res<Settings>,
+    egui: Option<Res<EguiWantsInput>>,
     time: Res<Time<Real>>,
     mut actions: ResMut<Actions>,
 ) {
+    let on_debug_window = egui.is_some_and(|egui| egui.is_pointer_over_area());
     let buttons: Vec<_> = (keys.get_just_pressed().copied().map(Button::Key))
         .chain(gamepads.iter().flat_map(Gamepad::get_just_pressed).copied().map(Button::Pad))
-        .chain(mouse.get_just_pressed().copied().map(Button::Mouse))
+        .chain(mouse.get_just_pressed().filter(|_| !on_debug_window).copied().map(Button::Mouse))
         .collect();
     let is_down = |button: &Button| match *button {
         Button::Key(key) => keys.pressed(key),
@@ -138,4 +165,16 @@ pub fn sample(
         held.extend(is_held.then_some(action));
     }
     *actions = Actions { pressed, held, buttons, cues: Vec::new(), repeat };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tilt_keys_that_are_the_menus_own_keep_their_meaning_there() {
+        let mut settings = Settings::default();
+        assert!(Control::Tilt { seat: 0, way: 0 }.bind(Button::Key(KeyCode::ArrowDown), &mut settings));
+        assert!(!Action::Up.buttons(&settings).contains(&Button::Key(KeyCode::ArrowDown)));
+    }
 }

@@ -48,7 +48,13 @@ impl Control {
             Button::Pad(button) => named::<GamepadButton>(&format!("{button:?}")).is_some(),
             Button::Mouse(_) => false,
         };
-        can_be_saved && self.set(button, settings) && holder.is_none_or(|holder| holder.set(old, settings))
+        let allowed = can_be_saved && self.allows(button) && holder.is_none_or(|holder| holder.allows(old));
+        allowed && self.set(button, settings) && holder.is_none_or(|holder| holder.set(old, settings))
+    }
+
+    /// Pause and retry act while a menu is up.
+    fn allows(self, button: Button) -> bool {
+        !matches!(self, Self::Key(0 | 1) | Self::Pad(0 | 1)) || !button.works_menus()
     }
 
     pub fn reset_all(settings: &mut Settings) {
@@ -96,6 +102,8 @@ mod tests {
         for button in [Button::Key(KeyCode::F3), Button::Key(nameless), Button::Pad(GamepadButton::Start)] {
             assert!(!FORWARD.bind(button, &mut settings));
         }
+        // Retry would be left with the button that confirms.
+        assert!(!Control::Pad(3).bind(Button::Pad(GamepadButton::North), &mut settings));
         assert_eq!(settings, Settings::default());
     }
 }

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use crate::messages::t;
-use crate::session::Session;
-use crate::ui::Notices;
+
+use crate::ui::{Away, Notices};
 
 /// By seat. A new one takes the first that is empty.
 #[derive(Resource, Default)]
@@ -19,13 +19,13 @@ impl Gamepads {
 pub fn seat(
     connected: Query<Entity, With<Gamepad>>,
     mut gamepads: ResMut<Gamepads>,
-    mut session: Option<ResMut<Session>>,
+    mut away: ResMut<Away>,
     mut notices: ResMut<Notices>,
 ) {
     for (number, seat) in (1..).zip(&mut gamepads.0) {
         if seat.take_if(|pad| !connected.contains(*pad)).is_some() {
             notices.tell(t!("notice.gamepad_left", number = number));
-            session.iter_mut().for_each(|session| crate::ui::interrupt(session));
+            away.0 = true;
         }
     }
     for pad in &connected {
@@ -47,7 +47,10 @@ mod tests {
     #[test]
     fn the_second_player_keeps_their_pad_when_the_first_loses_and_regains_one() {
         let mut app = App::new();
-        app.init_resource::<Gamepads>().init_resource::<Notices>().add_systems(Update, seat);
+        app.init_resource::<Gamepads>()
+            .init_resource::<Notices>()
+            .init_resource::<Away>()
+            .add_systems(Update, seat);
         let seated = |app: &mut App| {
             app.update();
             app.world().resource::<Gamepads>().seated().collect::<Vec<_>>()

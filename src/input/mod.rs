@@ -18,6 +18,7 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Sticks>()
         .init_resource::<Actions>()
         .init_resource::<Prompts>()
+        .init_resource::<crate::ui::Away>()
         .init_resource::<gamepads::Gamepads>()
         .add_systems(
             Update,

@@ -35,6 +35,8 @@ pub struct Sticks {
 
     /// Everyone gets the first stick, as when they take turns.
     shared: bool,
+    /// The button has been up since the last menu, in which it may have confirmed something.
+    armed: bool,
 }
 
 impl Sticks {
@@ -42,7 +44,7 @@ impl Sticks {
     pub fn take(&mut self) -> [Input; MAX_VIEWS] {
         let inputs = self.latches.each_mut().map(|latch| {
             let (stick, button) = latch.take();
-            Input { button, ..Input::from_stick(stick.x, stick.y) }
+            Input { button: button && self.armed, ..Input::from_stick(stick.x, stick.y) }
         });
         if self.shared { [inputs[0]; MAX_VIEWS] } else { inputs }
     }
@@ -92,6 +94,8 @@ pub fn sample(
         let latch = &mut sticks.latches[owner(device)];
         let gentle = (seats.iter().enumerate())
             .any(|(other, &[.., gentle])| owner(other) == owner(device) && keys.pressed(gentle));
+        // There is one swing key, so in a split race the other seats ask to be put back with two of their own.
+        latch.button_held |= !shared && keys.all_pressed([seat[1], seat[3]]);
         for (&key, direction) in seat.iter().zip(DIRECTIONS) {
             let push = direction * if gentle { GENTLE } else { 1.0 };
             latch.held += push * f32::from(keys.pressed(key));
@@ -113,6 +117,7 @@ pub fn sample(
     first.held += *mouse;
     first.button_held |= keys.pressed(swing_key) || captured && clicks.pressed(MouseButton::Left);
     first.button_tapped |= keys.just_pressed(swing_key) || captured && clicks.just_pressed(MouseButton::Left);
+    sticks.armed |= sticks.latches.iter().all(|latch| !latch.button_held && !latch.button_tapped);
 }
 
 fn mouse_tilt(tilt: Vec2, moved: Vec2, seconds: f32) -> Vec2 {

@@ -24,7 +24,7 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn first_floor() -> PathBuf {
-    tiltlab_level::bundled().swap_remove(0).name.into()
+    tiltlab_level::courses().swap_remove(0).floors.swap_remove(0).into()
 }
 
 /// Exists while a level loads. The level before it goes on meanwhile.

@@ -51,6 +51,10 @@ impl Plugin for NetPhysicsPlugin {
 
 /// Opens the lobby of a peer that is hosting or joining.
 pub fn enter(world: &mut World, online: Online) {
+    // The DebugWindow can start a match from any screen.
+    crate::course::abandon(world);
+    world.remove_resource::<crate::replays::ReplayBrowser>();
+    world.remove_resource::<crate::ui::SettingsMenu>();
     world.remove_resource::<TitleMenu>();
     world.insert_resource(NetScreen::default());
     world.insert_resource(online);

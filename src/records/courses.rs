@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use bevy::prelude::*;
-use tiltlab_level::{ContentHash, Mode};
+use tiltlab_level::ContentHash;
 
 use super::{Measure, Record, Records, Verdict};
 use crate::session::Session;
@@ -59,8 +59,7 @@ impl Records {
 /// `None` unless it is a bundled course.
 fn content_of(name: &str) -> Option<ContentHash> {
     let levels = if name == GOLF_ROUND {
-        let holes = tiltlab_level::bundled().into_iter().filter(|level| level.mode == Mode::Golf);
-        holes.map(|hole| hole.name).collect()
+        crate::course::Round::holes()
     } else {
         tiltlab_level::courses().into_iter().find(|course| course.name == name)?.floors
     };

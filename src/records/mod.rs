@@ -111,7 +111,9 @@ pub fn saved(world: &mut World, result: Result<Book, (Book, Failure)>) {
 pub fn open(world: &mut World, file: PathBuf) {
     match storage::read(&file) {
         Ok(book) => world.resource_mut::<Records>().learn(book),
-        Err(failure) => world.resource_mut::<Notices>().flash(t!("records.not_read", reason = failure)),
+        Err(failure) => {
+            world.resource_mut::<Notices>().flash_at_start(move || t!("records.not_read", reason = failure))
+        }
     }
     world.resource_mut::<Records>().file = Some(file);
 }

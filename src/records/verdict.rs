@@ -1,7 +1,7 @@
 //! Whether the run that has just ended set a record.
 
 use bevy::prelude::*;
-use tiltlab_level::Mode;
+use tiltlab_level::{Level, Mode};
 use tiltlab_sim::{Outcome, PlayerFrame};
 
 use super::{Measure, Record, Records};
@@ -81,7 +81,7 @@ pub fn enter(world: &mut World) {
     let people = if verdict.ineligible.is_none() { session.script.people() } else { 0 };
     let mut results = Vec::new();
     for (player, frame) in (0..).zip(session.latest().frame.players.iter().take(people)) {
-        results.extend(measure(current.level().mode, frame).into_iter().map(|(measure, value)| Record {
+        results.extend(measure(current.level(), frame).into_iter().map(|(measure, value)| Record {
             player,
             ..Record::new(current.source.name(), current.source.hash(), measure, value)
         }));
@@ -96,10 +96,14 @@ pub fn enter(world: &mut World) {
     world.insert_resource(verdict);
 }
 
-fn measure(mode: Mode, player: &PlayerFrame) -> Vec<(Measure, u32)> {
-    let Some((Outcome::Goal, clock)) = player.outcome else { return Vec::new() };
+fn measure(level: &Level, player: &PlayerFrame) -> Vec<(Measure, u32)> {
+    let Some((Outcome::Goal, clock)) = player.outcome else {
+        // A bonus floor can't be failed.
+        let scored = level.rules.bonus && player.outcome.is_some() && player.score > 0;
+        return Vec::from_iter(scored.then_some((Measure::Score, player.score)));
+    };
     let lap = player.race.as_ref().and_then(|race| race.best_lap).map(|lap| (Measure::Lap, lap));
-    match mode {
+    match level.mode {
         Mode::Main | Mode::Lab => vec![(Measure::Time, clock), (Measure::Score, player.score)],
         Mode::Race => std::iter::once((Measure::Time, clock)).chain(lap).collect(),
         Mode::Golf => vec![(Measure::Strokes, player.strokes.into())],

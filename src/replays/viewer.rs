@@ -96,12 +96,16 @@ fn read_buttons(
         (&FOLLOW, Order::Follow),
         (&STEP_BACK, Order::Step(-1)),
         (&STEP_ON, Order::Step(1)),
-        (&[Button::Key(KeyCode::Home), Button::Key(KeyCode::KeyR)], Order::GoTo(0)),
+        (&[Button::Key(KeyCode::Home)], Order::GoTo(0)),
         (&[Button::Key(KeyCode::End)], Order::GoTo(session.latest().ticks)),
     ];
     orders.extend(
         buttons.into_iter().filter(|(bound, _)| actions.is_any_pressed(bound)).map(|(_, order)| order),
     );
+    // On a gamepad, the button that retries follows the next player here.
+    if actions.take(Action::Retry) && !actions.is_any_pressed(&FOLLOW) {
+        orders.push(Order::GoTo(0));
+    }
     if actions.take(Action::Back) {
         orders.push(Order::Back);
     } else if actions.take(Action::Confirm) || actions.take(Action::Pause) {

@@ -27,9 +27,9 @@ use crate::schedule::FrameSystems;
 use crate::session::{self, Script, Session};
 use crate::views::Director;
 pub use notices::Notices;
-use settings_menu::SettingsMenu;
+pub use settings_menu::SettingsMenu;
 pub use title::TitleMenu;
-pub use window::interrupt;
+pub use window::Away;
 
 pub fn plugin(app: &mut App) {
     let at_title = || resource_exists::<TitleMenu>;

@@ -23,7 +23,7 @@ const MOST_SHOWN: usize = 3;
 pub struct Notices {
     /// Why the level's last save didn't load. It stays until one does.
     pub level_error: Option<String>,
-    passing: Vec<(String, Instant)>,
+    passing: Vec<(Box<dyn Fn() -> String + Send + Sync>, Instant)>,
 }
 
 impl Notices {
@@ -35,7 +35,14 @@ impl Notices {
 
     /// Shows `text` for a few seconds.
     pub fn tell(&mut self, text: impl Display) {
-        self.passing.push((text.to_string(), Instant::now()));
+        let text = text.to_string();
+        self.passing.push((Box::new(move || text.clone()), Instant::now()));
+    }
+
+    /// Like [`Self::flash`], for what happens before the language is settled.
+    pub fn flash_at_start(&mut self, text: impl Fn() -> String + Send + Sync + 'static) {
+        eprintln!("warning: {}", text());
+        self.passing.push((Box::new(text), Instant::now()));
     }
 }
 
@@ -49,7 +56,7 @@ pub fn show(
     let screen = Brush::new(contexts.ctx_mut()?);
     notices.passing.retain(|(_, since)| since.elapsed() < READING_TIME);
     let error = notices.level_error.iter().map(|error| (t!("notice.level_error", error = error), RED));
-    let passing = notices.passing.iter().take(MOST_SHOWN).map(|(text, _)| (text.clone(), YELLOW));
+    let passing = notices.passing.iter().take(MOST_SHOWN).map(|(text, _)| (text(), YELLOW));
     let mut drop = 88.0;
     for (text, color) in error.chain(passing) {
         drop += 6.0 + screen.note(Align2::CENTER_TOP, [0.0, drop], color, &text);

@@ -62,14 +62,15 @@ pub fn bests(current: &CurrentLevel, records: &Records, verdict: Option<Verdict>
         (t!("result.best_score"), best.score.map(number), verdict.best_score),
         (t!("result.fewest_strokes"), best.strokes.map(number), verdict.best_strokes),
     ];
-    let lines = all.into_iter().filter_map(|(name, value, is_new)| {
-        Some(if is_new {
-            [(GREEN, t!("result.new_record", name = name)), (GREEN, value?)]
-        } else {
-            line(name, value?)
-        })
-    });
-    lines.collect()
+    all.into_iter().filter_map(|(name, value, is_new)| Some(record(name, value?, is_new))).collect()
+}
+
+fn record(name: String, value: impl ToString, is_new: bool) -> Line {
+    if is_new {
+        [(GREEN, t!("result.new_record", name = name)), (GREEN, value.to_string())]
+    } else {
+        line(name, value)
+    }
 }
 
 impl Results<'_> {
@@ -103,7 +104,13 @@ impl Results<'_> {
     fn records(&self) -> Vec<Line> {
         let verdict = self.verdict.as_deref().copied();
         let mut lines = bests(&self.current, &self.records, verdict);
-        let reason = verdict.and_then(|verdict| verdict.ineligible);
+        if let Some(round) = self.round.as_ref().filter(|round| round.next_hole().is_none()) {
+            let best = self.records.round();
+            lines.extend(best.map(|best| record(t!("result.round_best"), best, round.verdict.best_strokes)));
+        }
+        let verdicts =
+            [verdict, self.course.as_ref().map(|it| it.verdict), self.round.as_ref().map(|it| it.verdict)];
+        let reason = verdicts.into_iter().find_map(|verdict| verdict?.ineligible);
         lines.extend(reason.map(|reason| remark(Color32::LIGHT_BLUE, reason.text())));
         lines
     }
@@ -115,12 +122,14 @@ impl Results<'_> {
         };
         let (now, before) = (&course.progress, &course.before);
         let skipped = now.floor.saturating_sub(before.floor + 1);
-        let best = self.records.course(&course.name).filter(|_| step != Step::Onward);
+        let best = self.records.course(&course.name);
         let lines = [
             (skipped > 0).then(|| [(GREEN, t!("result.skipped")), (GREEN, skipped.to_string())]),
             (now.lives > before.lives).then(|| remark(GREEN, t!("result.extra_life"))),
             Some(line(t!("result.course_score"), now.score)),
-            best.map(|best| line(t!("result.course_best"), best.score)),
+            best.map(|best| {
+                record(t!("result.course_best"), best.score, course.verdict.best_score && now.lives > 0)
+            }),
             (step == Step::Continue).then(|| remark(RED, t!("result.continue_costs"))),
         ];
         lines.into_iter().flatten().collect()

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 use bevy_egui::egui::Align2;
 use tiltlab_level::{Mode, neverball};
-use tiltlab_sim::{Outcome, Phase};
+use tiltlab_sim::Outcome;
 
 use super::list::{List, Row};
 use super::paint::{Brush, RED, WHITE, YELLOW};
@@ -61,7 +61,7 @@ pub fn show(
     if actions.take(Action::Retry) && free {
         commands.queue(session::retry);
     }
-    let over = session.latest().frame.phase == Phase::Over;
+    let over = session.is_decided();
     if !over && (actions.take(Action::Pause) || session.paused && actions.take(Action::Back)) {
         session.paused = !session.paused;
         actions.clear();
@@ -160,7 +160,7 @@ fn way_on(
             .then(|| Row::new(t!("run.continue", left = course.progress.continues), Choice::GoOn)),
         (_, Some(round)) => round.next_hole().map(|hole| Row::new(label, Choice::Next(hole.clone()))),
         _ => next
-            .filter(|_| cleared || mode == Mode::Golf)
+            .filter(|_| cleared || mode != Mode::Main || results.current.level().rules.bonus)
             .map(|next| Row::new(label, Choice::Next(next.clone()))),
     }
 }

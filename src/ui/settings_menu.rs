@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::EguiContexts;
 use bevy_egui::egui::Align2;
 
+use super::Notices;
 use super::list::{List, MENU, Row};
 use super::paint::{Brush, WHITE, YELLOW};
 use crate::input::{Action, Actions, Button, Control};
@@ -42,6 +43,7 @@ pub fn show(
     menu: ResMut<SettingsMenu>,
     mut settings: ResMut<Settings>,
     mut actions: ResMut<Actions>,
+    mut notices: ResMut<Notices>,
 ) -> Result {
     let (screen, menu) = (Brush::new(contexts.ctx_mut()?), menu.into_inner());
     screen.heading(&if menu.controls.is_some() { t!("settings.controls") } else { t!("menu.settings") });
@@ -52,7 +54,10 @@ pub fn show(
         screen.outlined(Align2::CENTER_CENTER, [0.0; 2], 56.0, YELLOW, &t!("settings.press", control = name));
         screen.note(Align2::CENTER_CENTER, [0.0, 70.0], WHITE, &t!("settings.press_about"));
         if let Some(&button) = actions.buttons.first() {
-            control.bind(button, &mut settings);
+            let cancels = matches!(button, Button::Key(KeyCode::Escape) | Button::Mouse(_));
+            if !control.bind(button, &mut settings) && !cancels {
+                notices.tell(t!("settings.refused", button = button.name(), control = name));
+            }
             controls.waiting_for = None;
         }
         actions.clear();

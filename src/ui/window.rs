@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use bevy::window::{CursorGrabMode, CursorOptions, WindowFocused, WindowMode};
 use tiltlab_profiler::DebugWindow;
-use tiltlab_sim::Phase;
 
+use crate::input::Actions;
 use crate::schedule::FrameSystems;
 use crate::session::Session;
 use crate::settings::{OffOn, Settings};
@@ -14,21 +14,20 @@ pub fn plugin(app: &mut App) {
         Update,
         (
             fill_screen.run_if(resource_changed::<Settings>),
-            pause_without_focus,
+            pause_while_away,
             DebugWindow::is_open.pipe(hold_mouse),
         )
             .chain()
-            .in_set(FrameSystems::Input),
+            .in_set(FrameSystems::Load),
     );
 }
 
-/// Pauses a run that people are playing on this machine alone.
-pub fn interrupt(session: &mut Session) {
-    session.paused |= is_played(session) && !session.script.is_networked();
-}
+/// The window has lost the focus or a gamepad has gone, and nobody has come back since.
+#[derive(Resource, Default)]
+pub struct Away(pub bool);
 
 fn is_played(session: &Session) -> bool {
-    session.script.people() > 0 && session.latest().frame.phase != Phase::Over
+    session.script.people() > 0 && !session.is_decided()
 }
 
 fn fill_screen(settings: Res<Settings>, window: Single<&mut Window>, mut last: Local<OffOn>) {
@@ -41,16 +40,21 @@ fn fill_screen(settings: Res<Settings>, window: Single<&mut Window>, mut last: L
     }
 }
 
-fn pause_without_focus(
+/// Not only at the moment of leaving, since a course begins the next life by itself.
+fn pause_while_away(
     mut changes: MessageReader<WindowFocused>,
+    actions: Res<Actions>,
     session: Option<ResMut<Session>>,
-    mut had: Local<bool>,
+    mut away: ResMut<Away>,
+    mut had_focus: Local<bool>,
 ) {
-    let has = changes.read().last().map_or(*had, |change| change.focused);
-    if let Some(mut session) = session.filter(|_| *had && !has) {
-        interrupt(&mut session);
+    for change in changes.read() {
+        away.0 = std::mem::replace(&mut *had_focus, change.focused) && !change.focused;
     }
-    *had = has;
+    away.0 &= actions.buttons.is_empty();
+    if let Some(mut session) = session.filter(|run| away.0 && is_played(run) && !run.script.is_networked()) {
+        session.paused = true;
+    }
 }
 
 fn hold_mouse(

@@ -121,7 +121,8 @@ fn direct(
         // A retry or a reload goes straight to the start.
         let is_new = last_played.as_ref() != Some(&current.path) && session.latest().frame.tick == 0;
         director.flyover = (played && is_new && current.level().mode != Mode::Lab).then_some(0.0);
-        if current.is_changed() {
+        // A replay that is watched from the results is no reason to fly over again.
+        if !session.is_replay() {
             *last_played = played.then(|| current.path.clone());
         }
     } else if let Some(passed) = director.flyover.filter(|_| !session.paused) {

@@ -13,7 +13,7 @@ use crate::math::ToBevy;
 use crate::messages::t;
 use crate::session::{Happened, Session};
 use crate::ui::paint::{Brush, GREEN, INK, PANEL, RED, WHITE, YELLOW};
-use crate::ui::words::{golf_score, player_color, player_name};
+use crate::ui::words::{golf_score, player_color};
 
 /// How long a call stays up, in ticks.
 const CALL_TICKS: u32 = 80;
@@ -24,7 +24,7 @@ const GUIDE: (f32, usize) = (3.0 / TICK_HZ as f32, 70);
 /// The power that the guide shows until the meter runs.
 const GUIDE_POWER: f32 = 0.5;
 
-pub fn figures(cell: &Brush, level: &Level, frame: &Frame, viewed: usize, people: usize) {
+pub fn figures(cell: &Brush, level: &Level, frame: &Frame, viewed: usize) {
     let (Some(golf), Some(player)) = (&frame.golf, frame.players.get(viewed)) else { return };
     let in_hand = golf.swing != Swing::Rolling && player.outcome.is_none();
     let card = corner_card(cell, &t!("golf.stroke"), &(player.strokes + u8::from(in_hand)).to_string());
@@ -37,7 +37,7 @@ pub fn figures(cell: &Brush, level: &Level, frame: &Frame, viewed: usize, people
         level.goals.first().map_or(0.0, |cup| cup.pad.place.at.distance(player.ball.pose.translation));
     under_card(cell, WHITE, &t!("golf.to_cup", metres = format!("{to_cup:.1}")));
     if frame.players.len() > 1 {
-        let name = player_name(viewed, people.max(viewed * usize::from(people == 0) + 1));
+        let name = t!("player.person", number = viewed + 1);
         cell.outlined(Align2::CENTER_TOP, [0.0, 16.0], 44.0, player_color(viewed), &name);
     }
     if !in_hand {
@@ -123,7 +123,7 @@ pub struct Calls<'w, 's> {
 }
 
 impl Calls<'_, '_> {
-    pub fn banner(&mut self, level: &Level, session: &Session, people: usize) -> Option<(String, Color32)> {
+    pub fn banner(&mut self, level: &Level, session: &Session) -> Option<(String, Color32)> {
         let frame = &session.latest().frame;
         for &Happened(event) in self.happened.read() {
             let is_call = matches!(event, Event::Penalty { .. } | Event::Finished { .. });
@@ -140,7 +140,7 @@ impl Calls<'_, '_> {
             Event::Finished { .. } => Some((t!("golf.picked_up"), RED)),
             Event::Turn { player } => {
                 let player = usize::from(player);
-                Some((t!("golf.turn", name = player_name(player, people)), player_color(player)))
+                Some((t!("golf.turn", name = t!("player.person", number = player + 1)), player_color(player)))
             }
             _ => Some((t!("golf.penalty"), RED)),
         }

@@ -76,15 +76,18 @@ pub fn show(
             }
             Mode::Race => {
                 race::figures(&cell, level, frame, player);
-                if view == 0 && people > 0 && player.race.as_ref().is_some_and(|race| race.wrong_way) {
-                    notes(&cell, [t!("race.reset", swing = prompts.of(Action::Swing)), String::new()]);
+                if view < people && player.race.as_ref().is_some_and(|race| race.wrong_way) {
+                    let own_keys = view > 0 && prompts.device == Device::Keyboard;
+                    let button =
+                        if own_keys { t!("button.left_and_right") } else { prompts.of(Action::Swing) };
+                    notes(&cell, [t!("race.reset", swing = button), String::new()]);
                 }
                 race::banner(level, frame, player).or_else(|| banner(level, frame, player))
             }
             Mode::Golf => {
-                golf::figures(&cell, level, frame, shown.first_viewed, people);
+                golf::figures(&cell, level, frame, shown.first_viewed);
                 cameras.iter().for_each(|camera| golf::guide(&cell, &current, &shown, camera));
-                golf.banner(level, &session, people)
+                golf.banner(level, &session)
             }
         };
         if level.mode != Mode::Golf {

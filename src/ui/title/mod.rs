@@ -52,9 +52,11 @@ impl TitleMenu {
         let (bundled, courses) = (tiltlab_level::bundled(), tiltlab_level::courses());
         world.insert_resource(Self { bundled, courses, neverball: neverball::installed_sets() });
         if world.contains_resource::<CurrentLevel>() {
+            world.remove_resource::<loading::Loading>();
             session::start(world, Script::BACKDROP);
+        } else {
+            loading::start(world, loading::first_floor(), Script::BACKDROP);
         }
-        loading::start(world, loading::first_floor(), Script::BACKDROP);
     }
 }
 

@@ -105,7 +105,9 @@ impl Page {
             }
             Self::Courses => (menu.courses.iter().enumerate())
                 .map(|(index, course)| {
-                    let best = records.course(&course.name).map(|best| best.score.to_string());
+                    let best = records
+                        .course(&course.name)
+                        .map(|best| format!("{}/{}   {}", best.floors, course.floors.len(), best.score));
                     Row::new(Course::title(&course.name), Choice::Course(index))
                         .detail(best.unwrap_or_default())
                         .about(t!("menu.course_about", floors = course.floors.len()))

@@ -36,7 +36,12 @@ impl Preview<'_, '_> {
     }
 
     pub fn show(&mut self, commands: &mut Commands, screen: &Brush, level: Option<&Path>, records: &Records) {
+        self.director.previewing = level.is_some();
         let current = self.current.as_ref().filter(|current| Some(&*current.path) == level);
+        // A lab level would slow down the menus.
+        let is_heavy = self.current.as_ref().is_some_and(|current| current.level().mode == Mode::Lab);
+        let first = (is_heavy && level.is_none()).then(loading::first_floor);
+        let level = level.or(first.as_deref());
         let (wanted, wait) = &mut *self.wanted;
         if wanted.as_deref() != level || self.current.as_ref().is_some_and(|shown| shown.is_changed()) {
             // A level that fails to load is asked for once.
@@ -46,7 +51,6 @@ impl Preview<'_, '_> {
         if let (Some(_), Some(path), None) = (wait.take_if(|wait| *wait <= 0.0), wanted.clone(), current) {
             commands.queue(|world: &mut World| loading::start(world, path, Script::BACKDROP));
         }
-        self.director.previewing = level.is_some();
 
         let Some(current) = current else { return };
         let (mode, rules) = (current.level().mode, &current.level().rules);
