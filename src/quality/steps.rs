@@ -73,7 +73,7 @@ impl Situation<'_> {
         let has = |step| steps.contains(&step);
         let simple_shading = match settings.shading {
             // Simple shading would take away the shadow maps that were asked for.
-            Shading::Auto => software || has(Step::Shading) && settings.shadows != AutoToggle::On,
+            Shading::Auto => (software || has(Step::Shading)) && settings.shadows != AutoToggle::On,
             Shading::Full => false,
             Shading::Simple => true,
         };

@@ -173,6 +173,8 @@ pub fn start(world: &mut World, script: Script) {
 }
 
 fn begin(world: &mut World, script: Script) {
+    // Those of the last run may name players that this one lacks.
+    world.resource_mut::<Messages<Happened>>().clear();
     static RUNS: AtomicU64 = AtomicU64::new(0);
     let current = world.resource::<CurrentLevel>();
     let (run, mode) = (Run::new(current, &script), current.level().mode);

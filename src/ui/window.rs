@@ -51,10 +51,11 @@ fn pause_while_away(
     for change in changes.read() {
         away.0 = std::mem::replace(&mut *had_focus, change.focused) && !change.focused;
     }
-    away.0 &= actions.buttons.is_empty();
+
     if let Some(mut session) = session.filter(|run| away.0 && is_played(run) && !run.script.is_networked()) {
         session.paused = true;
     }
+    away.0 &= actions.buttons.is_empty();
 }
 
 fn hold_mouse(
