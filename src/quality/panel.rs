@@ -37,7 +37,10 @@ fn panel(InMut(ui): InMut<Ui>, circumstances: Circumstances, quality: Res<Qualit
     ];
     widgets::facts(ui, "quality times", times);
 
-    widgets::heading(ui, "In force, and the steps");
+    widgets::heading(ui, "In force");
+    widgets::facts(ui, "quality in force", in_force(&quality));
+
+    widgets::heading(ui, "Steps");
     let open = circumstances.situation().open_steps();
     let row = |&step: &Step| {
         let state = match () {
@@ -46,7 +49,7 @@ fn panel(InMut(ui): InMut<Ui>, circumstances: Circumstances, quality: Res<Qualit
             _ if governor.is_useless(step) => "gained nothing",
             _ => "not taken",
         };
-        (step.to_string(), format!("{state:<15}{}", in_force(step, &quality)))
+        (step.to_string(), state)
     };
     widgets::facts(ui, "quality steps", Step::VARIANTS.iter().map(row));
     widgets::hint(ui, "A step is closed if its setting is not on auto, or is as low as it goes.");
@@ -66,18 +69,15 @@ fn panel(InMut(ui): InMut<Ui>, circumstances: Circumstances, quality: Res<Qualit
     }
 }
 
-/// The setting that a step changes, as it would be spelt.
-fn in_force(step: Step, quality: &Quality) -> String {
-    match step {
-        Step::Shadows => format!("shadows={}", if quality.shadows { "on" } else { "off" }),
-        Step::Shading => format!("shading={}", if quality.simple_shading { "simple" } else { "full" }),
-        Step::Effects => format!("effects_budget={}", quality.effects_budget),
-        Step::Lod => format!("lod_error={}", quality.lod_error),
-        Step::FarPlane => {
-            format!("far_plane={}", quality.far_plane.map_or("off".into(), |far| format!("{far:.0}")))
-        }
-        Step::Scale80 => format!("render_scale={:.0}", 100.0 * quality.render_scale),
-        Step::Scale67 | Step::Scale50 => String::new(),
-        Step::Backdrop => format!("backdrop={}", if quality.baked_backdrop { "baked" } else { "live" }),
-    }
+/// As the settings would be spelt.
+fn in_force(quality: &Quality) -> [(&'static str, String); 7] {
+    [
+        ("shadows", if quality.shadows { "on" } else { "off" }.into()),
+        ("shading", if quality.simple_shading { "simple" } else { "full" }.into()),
+        ("effects_budget", quality.effects_budget.to_string()),
+        ("lod_error", quality.lod_error.to_string()),
+        ("far_plane", quality.far_plane.map_or("off".into(), |far| format!("{far:.0}"))),
+        ("render_scale", format!("{:.0}", 100.0 * quality.render_scale)),
+        ("backdrop", if quality.baked_backdrop { "baked" } else { "live" }.into()),
+    ]
 }

@@ -37,7 +37,7 @@ pub fn light_views(
     mut made: Local<Option<(Sky, EnvironmentMapLight)>>,
 ) {
     let sky = &current.level().sky;
-    let outdated = made.take_if(|(of, _)| current.is_changed() && of != sky).is_some();
+    let outdated = made.take_if(|(of, _)| simple.0 || current.is_changed() && of != sky).is_some();
     for (view, lit) in &views {
         if simple.0 && lit {
             commands.entity(view).remove::<(EnvironmentMapLight, AmbientLight)>();
