@@ -237,12 +237,9 @@ fn elements(level: &Level) -> Checked {
         ))
     })?;
     let prop = |prop: &Prop| {
-        let size = match prop.shape {
-            PropShape::Ball { radius } => Vec3::splat(radius),
-            PropShape::Crate { size } => size,
-            PropShape::Pin { radius, height } => Vec3::new(radius, height, radius),
-        };
-        size.to_array().into_iter().try_for_each(|side| within("its size", side, SIZES))?;
+        for half in prop.shape.half_extents().to_array() {
+            within("half its size", half, SIZES.start() / 2.0..=*SIZES.end())?;
+        }
         id("material", prop.material.0, level.materials.len())?;
         within("its speed", prop.velocity.length(), 0.0..=MAX_SPEED)?;
         point(prop.at).and(rotation(prop.rotation))

@@ -105,12 +105,16 @@ fn whole_level(document: &Document, reading: &mut Reading, file: &FileName) -> R
     let properties = Properties(document.scene()?.map_or(&Value::Null, |scene| &scene.extras));
     level.title = properties.get("title", "text")?.unwrap_or_else(|| file.stem().to_owned());
     level.hint = properties.get("hint", "text")?.unwrap_or_default();
-    level.music = properties.get("music", "Orchard, Lagoon, Orbit, Race or Golf")?.unwrap_or_default();
+    // Levels from before these two were read may have them for another purpose, and must still open.
+    let mut ignore = |cause: &String| reading.warn(file, format!("{cause}, so it is ignored"));
+    let music = properties.get("music", "Orchard, Lagoon, Orbit, Race or Golf").inspect_err(&mut ignore);
+    let bonus = properties.get("bonus", "true or false").inspect_err(ignore);
+    level.music = music.ok().flatten().unwrap_or_default();
     level.rules = Rules {
         seconds: properties.get("time", "a number of seconds")?.filter(|&seconds| seconds != 0.0),
         fall_out: properties.get("fall_out", "a height")?.unwrap_or_else(|| crate::extent::fall_out(&level)),
         bananas_needed: properties.get("bananas_needed", "a whole number")?.unwrap_or(0),
-        bonus: properties.get("bonus", "true or false")?.unwrap_or(false),
+        bonus: bonus == Ok(Some(true)),
         ..Rules::default()
     };
     Ok(level)

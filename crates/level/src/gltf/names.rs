@@ -19,8 +19,10 @@ pub enum Presence {
     SolidOnly,
 }
 
-pub fn marker(name: &Option<String>) -> Option<Marker> {
-    bare(name.as_ref()?).parse().ok()
+pub fn marker(node: &gltf::json::Node) -> Option<Marker> {
+    let is_empty = node.mesh.is_none() && node.children.as_ref().is_none_or(Vec::is_empty);
+    // Levels from before there were boosts may have a ramp or a group of that name.
+    bare(node.name.as_ref()?).parse().ok().filter(|&marker| marker != Marker::Boost || is_empty)
 }
 
 pub fn presence(name: &Option<String>) -> Option<Presence> {

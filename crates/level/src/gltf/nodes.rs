@@ -92,7 +92,7 @@ impl Import<'_, '_, '_> {
         let name = label("node", &node.name, index);
         let at_node = |cause: String| format!("{name}: {cause}");
         let frame = self.frame(index, &name, parent).map_err(at_node)?;
-        if let Some(marker) = names::marker(&node.name) {
+        if let Some(marker) = names::marker(node) {
             return self.mark(marker, frame).map_err(at_node);
         }
         let asked = names::presence(&node.name);

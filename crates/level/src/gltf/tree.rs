@@ -37,7 +37,7 @@ impl Tree {
                     None => format!("{} is nested more than {MAX_NESTING} deep", name(index)),
                 });
             }
-            if node.mesh.is_some() || names::marker(&node.name).is_some() {
+            if node.mesh.is_some() || names::marker(node).is_some() {
                 lineage(index).for_each(|node| wanted[node] = true);
             }
         }

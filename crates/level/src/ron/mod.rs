@@ -112,14 +112,28 @@ impl Document {
         Listing { name: file.stem().to_owned(), title, hint: tidy(&self.hint), mode: self.mode }
     }
 
+    fn suits_its_mode(&self, level: &Level) -> Result<(), String> {
+        match (self.mode, &level.checkpoints) {
+            (Mode::Main | Mode::Lab, _) => return Ok(()),
+            (Mode::Race, lines) => {
+                within("the number of a race's checkpoints", lines.len(), CHECKPOINTS)?;
+                require(
+                    lines.iter().any(|line| line.at.distance(lines[0].at) >= 2.0 * self.physics.ball_radius),
+                    "a race's checkpoints are all in one place, so there is no way round",
+                )?;
+            }
+            (Mode::Golf, _) => {
+                require(!level.goals.is_empty(), "a golf hole needs a Goal, which is its cup")?
+            }
+        }
+        require(!self.bonus, "a race or a golf hole can't be a `bonus` floor")?;
+        require(self.bananas_needed.0 == 0, "a race or a golf hole can't have `bananas_needed`")
+    }
+
     fn build(&self, reading: &mut Reading, file: &FileName) -> Result<Level, Mistake> {
         let mut level =
             Builder::new(reading, file, &self.parts.0).level(&self.materials.0, &self.elements)?;
-        match self.mode {
-            Mode::Race => within("the number of a race's checkpoints", level.checkpoints.len(), CHECKPOINTS)?,
-            Mode::Golf => require(!level.goals.is_empty(), "a golf hole needs a Goal, which is its cup")?,
-            Mode::Main | Mode::Lab => {}
-        }
+        self.suits_its_mode(&level)?;
         if level.starts.is_empty() {
             reading.warn(file, "the level has no Start, so the ball starts at (0, 0, 0)");
             level.starts.push(Start::default());

@@ -220,3 +220,24 @@ fn a_boost_throws_the_way_that_its_node_faces() {
     let level = GltfFile::new(json!([{"mesh": 0}, boost])).level();
     assert!((level.boosts[0].rotation() * Vec3::NEG_Z).abs_diff_eq(Vec3::NEG_X, 1e-5));
 }
+
+#[test]
+fn a_mesh_or_a_group_named_boost_is_only_that() {
+    let nodes = json!([{"name": "Boost", "mesh": 0}, {"name": "boost.001", "children": [2]}, {"mesh": 0}]);
+    let level = GltfFile::new(nodes).level();
+    assert_eq!((level.objects.len(), level.boosts.len()), (2, 0));
+}
+
+#[test]
+fn bonus_and_music_are_read_and_other_uses_of_those_names_are_passed_over() {
+    let mut file = GltfFile::square();
+    for bonus in [json!(true), json!(" true")] {
+        file.json["scenes"][0]["extras"] = json!({"Bonus": bonus, "music": "lagoon"});
+        assert_eq!((file.level().rules.bonus, file.level().music), (true, Music::Lagoon));
+    }
+    file.json["scenes"][0]["extras"] = json!({"bonus": 500, "music": "theme.ogg"});
+    let loaded = file.load();
+    assert_eq!((loaded.level.rules.bonus, loaded.level.music), (false, Music::Orchard));
+    assert_warns(&loaded, "`bonus` must be true or false, not 500, so it is ignored");
+    assert_warns(&loaded, "`music` must be");
+}

@@ -105,3 +105,32 @@ fn a_level_takes_from_an_included_file_what_it_does_not_set() {
     let error = with("both").unwrap_err().to_string();
     assert!(error.contains("level.ron:1:18: worlds/sea.ron: no such file"), "{error}");
 }
+
+#[test]
+fn checkpoints_written_in_a_track_go_among_its_spaced_ones() {
+    let level = level_of(
+        "Track(scale: 2, checkpoints: 10, path: [
+            Straight(length: 4), Here([Checkpoint()]), Gap(length: 10), Here([Checkpoint()]),
+            Straight(length: 26, count: 2, with: [Checkpoint(at: (0, 0, 1))]),
+        ])",
+    );
+    let along: Vec<_> = level.checkpoints.iter().map(|line| -line.at.z.round()).collect();
+    assert_eq!(along, [0.0, 8.0, 28.0, 39.0, 40.0, 60.0, 65.0]);
+    assert_eq!(level_of("Track(checkpoints: 10, path: [Gap(length: 10)])").checkpoints, []);
+}
+
+#[test]
+fn a_race_or_a_hole_that_could_not_be_played_as_one_is_refused() {
+    let refusal = |text: &str| read(text).unwrap_err().cause().to_owned();
+    let huddle =
+        "(mode: Race, elements: [Checkpoint(), Checkpoint(turn: 90), Checkpoint(at: (0, 0, 0.001))])";
+    assert!(refusal(huddle).contains("all in one place"));
+    for mode in ["Race", "Golf"] {
+        for (rule, value) in [("bonus", "true"), ("bananas_needed", "1")] {
+            let elements = "[Goal(), Banana(), Checkpoint(), Checkpoint(at: (0, 0, -9))]";
+            assert!(
+                refusal(&format!("(mode: {mode}, {rule}: {value}, elements: {elements})")).contains(rule)
+            );
+        }
+    }
+}

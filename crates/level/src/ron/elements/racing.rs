@@ -32,6 +32,39 @@ impl Element for Checkpoint {
     }
 }
 
+/// How far along a track each of its checkpoints is, so that those written in it can go among the spaced ones.
+pub(super) struct Order {
+    /// The level's checkpoints from before the track.
+    earlier: usize,
+    length: f32,
+    distances: Vec<f32>,
+}
+
+impl Order {
+    pub fn new(builder: &Builder, length: f32) -> Self {
+        Self { earlier: builder.level.checkpoints.len(), length, distances: Vec::new() }
+    }
+
+    /// Takes in those just built at a station `along` the track. They keep their own order.
+    pub fn note(&mut self, builder: &Builder, station: &Context, along: f32) {
+        let mut furthest = f32::MIN;
+        for line in &builder.level.checkpoints[self.earlier + self.distances.len()..] {
+            let distance = along - station.world().transform.inverse().transform_point3(line.at).z;
+            furthest = if distance > furthest { distance } else { furthest };
+            // One behind the start line comes at the end of the lap.
+            self.distances.push(if furthest < 0.0 { furthest + self.length } else { furthest });
+        }
+    }
+
+    /// The start line stays first.
+    pub fn sort(self, builder: &mut Builder) {
+        let checkpoints = &mut builder.level.checkpoints;
+        let mut own: Vec<_> = self.distances.into_iter().zip(checkpoints.drain(self.earlier..)).collect();
+        own.get_mut(1..).unwrap_or_default().sort_by(|a, b| a.0.total_cmp(&b.0));
+        checkpoints.extend(own.into_iter().map(|(_, line)| line));
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Boost {

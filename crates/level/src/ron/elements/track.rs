@@ -6,7 +6,7 @@ use glam::Quat;
 use serde::Deserialize;
 
 use super::Element;
-use super::racing::Checkpoint;
+use super::racing::{Checkpoint, Order};
 use super::solids::thickness;
 use crate::limits::Limit;
 use crate::ron::builder::{Builder, Context, Done, Frame};
@@ -183,23 +183,30 @@ impl Track {
             closes(&legs)?;
         }
         builder.shape(context, |shape| self.shape(shape, &legs))?;
+        let mut order = Order::new(builder, legs.iter().map(|leg| leg.plan.length).sum());
         if let Some(Size(spacing)) = self.checkpoints {
-            checkpoints(builder, context, &legs, spacing)?;
+            checkpoints(builder, context, &legs, spacing, &mut order)?;
         }
 
-        let (mut legs, mut speed) = (legs.iter(), self.speed);
+        let (mut legs, mut speed, mut along) = (legs.iter(), self.speed, 0.0);
         for step in &self.path {
             match step {
                 Step::Here(nodes) => {
                     let level = Frame::rigid(here.position, Quat::from_rotation_y(here.heading));
-                    builder.nodes(nodes, &context.moved(level))?;
+                    let context = context.moved(level);
+                    builder.nodes(nodes, &context)?;
+                    order.note(builder, &context, along);
                 }
                 Step::Leg(_, fields) => {
                     let leg = legs.next().expect("each plan was laid");
                     (here, speed) = (leg.to, fields.speed.or(speed));
-                    furnish(builder, context, leg, fields, speed)?;
+                    furnish(builder, context, (leg, along), fields, speed, &mut order)?;
+                    along += leg.plan.length;
                 }
             }
+        }
+        if self.checkpoints.is_some() {
+            order.sort(builder);
         }
         Ok(())
     }
@@ -219,17 +226,27 @@ fn closes(legs: &[Leg]) -> Result<(), String> {
 }
 
 /// One at the beginning, and the rest evenly along the floor, about `spacing` apart.
-fn checkpoints(builder: &mut Builder, context: &Context, legs: &[Leg], spacing: f32) -> Done {
-    let floor = || legs.iter().filter(|leg| !leg.plan.gap);
-    let length: f32 = floor().map(|leg| leg.plan.length).sum();
+fn checkpoints(
+    builder: &mut Builder,
+    context: &Context,
+    legs: &[Leg],
+    spacing: f32,
+    order: &mut Order,
+) -> Done {
+    let length: f32 = legs.iter().filter(|leg| !leg.plan.gap).map(|leg| leg.plan.length).sum();
     let count = ((length / spacing).round() as usize).max(1);
     let mut marks = (0..count).map(|mark| length * share(mark, count)).peekable();
-    let mut passed = 0.0;
-    for leg in floor() {
+    let (mut passed, mut gaps) = (0.0, 0.0);
+    for leg in legs {
+        if leg.plan.gap {
+            gaps += leg.plan.length;
+            continue;
+        }
         while let Some(mark) = marks.next_if(|&mark| mark < passed + leg.plan.length) {
             let station = leg.at((mark - passed) / leg.plan.length);
             let line = context.moved(Frame::rigid(station.position, Quat::from_rotation_y(station.heading)));
             Checkpoint { width: Some(Size(station.width)) }.build(builder, &line)?;
+            order.note(builder, &line, mark + gaps);
         }
         passed += leg.plan.length;
     }
@@ -240,14 +257,18 @@ fn checkpoints(builder: &mut Builder, context: &Context, legs: &[Leg], spacing: 
 fn furnish(
     builder: &mut Builder,
     context: &Context,
-    leg: &Leg,
+    (leg, along): (&Leg, f32),
     fields: &Fields,
     speed: Option<Speed>,
+    order: &mut Order,
 ) -> Done {
     let count = fields.count.map_or(1, Copies::get);
     for copy in 0..count {
-        let station = leg.at(share(2 * copy + 1, 2 * count));
-        builder.nodes(&fields.with, &context.moved(Frame::rigid(station.position, station.rotation())))?;
+        let share = share(2 * copy + 1, 2 * count);
+        let station = leg.at(share);
+        let context = context.moved(Frame::rigid(station.position, station.rotation()));
+        builder.nodes(&fields.with, &context)?;
+        order.note(builder, &context, along + share * leg.plan.length);
     }
     let Some(Speed(speed)) = speed else { return Ok(()) };
     let count = steps(leg.plan.turn, WAYPOINT_TURN);
