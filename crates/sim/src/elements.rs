@@ -100,11 +100,16 @@ impl Elements {
                 state.ticks_left = running.or(pressed.then(|| ticks_in(seconds)));
                 switch.on != state.ticks_left.is_some()
             } else {
+                // A waiting golf ball leaves the switch free for others, but is not entering it when struck.
+                state.occupied |= events.iter().any(|event| {
+                    matches!(*event, Event::Stroke { player, .. }
+                        if began_in(&switch.pad, &players[usize::from(player)], movers))
+                });
                 let flipped = pressed && !state.occupied;
                 state.occupied = (pressed || state.occupied)
                     && players
                         .iter()
-                        .any(|player| player.is_playing() && overlaps(&switch.pad, player, movers));
+                        .any(|player| player.is_loose() && overlaps(&switch.pad, player, movers));
                 state.on != flipped
             };
             if on != state.on {
@@ -188,6 +193,11 @@ fn held_by(pad: &Pad, player: &Player, movers: &Movers) -> Option<Vec3> {
         .filter_map(|(from, to)| sweep::held_by(pad, from, to, player.radius))
         .last()?;
     Some(movers.motion(pad.place.mover).map_or(held, |motion| motion.to.rotation * held))
+}
+
+fn began_in(pad: &Pad, player: &Player, movers: &Movers) -> bool {
+    let first = legs(player, movers, pad.place, pad.radius + pad.height).next();
+    first.is_some_and(|(from, _)| sweep::held_by(pad, from, from, player.radius).is_some())
 }
 
 fn overlaps(pad: &Pad, player: &Player, movers: &Movers) -> bool {

@@ -9,8 +9,8 @@ use super::steer::{self, Course};
 use crate::line::Line;
 use crate::movers::Movers;
 use crate::player::Player;
-use crate::race::Race;
-use crate::{Input, MAX_PLAYERS, SPEED_CAP, Stage, TICK, TICK_HZ, camera};
+use crate::race::{PROGRESS, Race};
+use crate::{Input, MAX_PLAYERS, SPEED_CAP, Stage, TICK, TICK_HZ, camera, ticks_in};
 
 /// For each ball: how far it pushes the stick forward, and the side of the track that it likes, from -1 to 1. People
 /// take the first balls, so the last ones have both a quick and a slow one among them.
@@ -42,6 +42,8 @@ const FACING: f32 = 0.9;
 const BOOSTS_TO_A_MISS: usize = 4;
 /// With no progress for this long, it asks to be put back.
 const STUCK_TICKS: u32 = 3 * TICK_HZ;
+/// Where balls are slow it waits longer: this many times what progress takes from rest.
+const PATIENCE: f32 = 2.0;
 
 /// What a driver learns about a circuit beforehand.
 pub(crate) struct PaceNotes {
@@ -49,6 +51,8 @@ pub(crate) struct PaceNotes {
     speeds: Vec<(f32, f32)>,
     /// Each boost's distance along the line, and to the right of it.
     boosts: Vec<(f32, f32)>,
+    /// In units/s: the least that the route or the drag holds a ball to.
+    slowest: f32,
 }
 
 impl PaceNotes {
@@ -71,7 +75,17 @@ impl PaceNotes {
             let along = line.nearest(at, 0.0..line.length());
             (along, (at - line.at(along)).dot(line.leg_at(along).right()))
         });
-        Self { speeds: speeds.collect(), boosts: boosts.collect() }
+        let top_speed = steer::thrust(physics) * TICK / physics.drag;
+        let speeds: Vec<(f32, f32)> = speeds.collect();
+        let slowest = speeds.iter().map(|leg| leg.0).filter(|&speed| speed > 0.0).fold(top_speed, f32::min);
+        Self { speeds, boosts: boosts.collect(), slowest }
+    }
+
+    /// The ticks without progress after which a ball of some radius is stuck.
+    fn patience(&self, level: &Level, radius: f32) -> u32 {
+        let distance = PROGRESS * radius;
+        let seconds = (2.0 * distance / steer::thrust(&level.physics)).sqrt() + distance / self.slowest;
+        ticks_in(PATIENCE * seconds).max(STUCK_TICKS)
     }
 }
 
@@ -102,7 +116,7 @@ pub(crate) fn input(level: &Level, race: &Race, movers: &Movers, players: &[Play
     Input {
         x: stick.x,
         y: if flat_out { throttle } else { stick.y.min(throttle) },
-        button: racer.stalled_ticks > STUCK_TICKS,
+        button: racer.stalled_ticks > race.circuit.notes.patience(level, player.radius),
     }
 }
 

@@ -16,7 +16,7 @@ use crate::camera::{self, Camera};
 use crate::contacts::Part;
 use crate::movers::Movers;
 use crate::player::Player;
-use crate::{Event, GolfFrame, Input, Outcome, Stage, Swing, TICK_HZ};
+use crate::{Event, GolfFrame, Input, Outcome, Stage, Swing, TICK, TICK_HZ};
 
 /// In radians above level.
 pub const MAX_LOFT: f32 = 60_f32.to_radians();
@@ -182,9 +182,12 @@ impl Golf {
         if let Some(ground) = turf {
             let impact = (ground.velocity - velocity).dot(ground.normal);
             let loss = flight::resistance(&level.physics, impact, ground.normal.y);
-            let rolling = player.travel().reject_from_normalized(ground.normal);
+            let rolling =
+                (player.travel() - ground.belt.unwrap_or_default()).reject_from_normalized(ground.normal);
             player.velocity -= rolling.clamp_length_max(loss);
-            still = rolling.length() <= loss;
+            // A belt carries a ball that has stopped rolling, until something is in its way.
+            let carried = || (player.position - player.path[0].1) / TICK - ground.velocity;
+            still = if ground.belt.is_some() { carried() } else { rolling }.length() <= loss;
         }
         let still_ticks = if still { still_ticks + 1 } else { 0 };
         self.step = Step::Rolling { ticks: ticks + 1, still_ticks, velocity: player.velocity };

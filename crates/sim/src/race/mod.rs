@@ -22,7 +22,7 @@ const TRACKING: f32 = 4.0 * SPEED_CAP * TICK;
 /// In ball radii a second along the line. A slower ball is going neither way.
 const HEADWAY: f32 = 3.0;
 /// In ball radii. Less than this is only creeping along a wall.
-const PROGRESS: f32 = 10.0;
+pub(crate) const PROGRESS: f32 = 10.0;
 /// Longer than a rebound lasts.
 const WRONG_WAY_TICKS: u32 = TICK_HZ;
 /// Holding the button this long asks to be put back at the last checkpoint.

@@ -14,6 +14,9 @@ const BOOKMARKS: u32 = 256;
 const CROWDED_BOOKMARKS: u32 = 32;
 /// The most ticks that a seek simulates, when the track could show everything sooner: about a frame's work.
 const LONGEST_CATCH_UP: u32 = 10 * TICK_HZ;
+/// Where the track can't show everything, the simulation makes for it by this many ticks in a seek, and in a step.
+const CROWDED_SEEK_TICKS: u32 = 2 * TICK_HZ;
+const CROWDED_STEP_TICKS: u32 = 3;
 
 /// Gives a replay's frames. It simulates them if it can, and reads them from the track if the physics version
 /// differs, the simulation strays from the stored hashes, or a seek has left the simulation far behind.
@@ -48,8 +51,8 @@ impl Playback {
     pub fn step(&mut self) -> Option<Frame> {
         let simulated = self.simulated().is_some();
         self.read()?;
-        if simulated {
-            self.catch_up();
+        if simulated || is_crowded(&self.stage) {
+            self.catch_up(CROWDED_STEP_TICKS);
         }
         Some(self.frame())
     }
@@ -69,8 +72,10 @@ impl Playback {
             if !(from..=tick).contains(&simulation.tick()) {
                 simulation.restore(&self.snapshots[snapshot]);
             }
-            if tick - simulation.tick() <= LONGEST_CATCH_UP || is_crowded(&self.stage) {
-                self.catch_up();
+            if is_crowded(&self.stage) {
+                self.catch_up(CROWDED_SEEK_TICKS);
+            } else if tick - simulation.tick() <= LONGEST_CATCH_UP {
+                self.catch_up(LONGEST_CATCH_UP);
             }
         }
         self.frame()
@@ -94,9 +99,9 @@ impl Playback {
         Some(())
     }
 
-    /// Steps the simulation up to the track, and drops it if it strays.
-    fn catch_up(&mut self) {
-        let tick = self.tick();
+    /// Steps the simulation toward the track by at `most` some ticks, and drops it if it strays.
+    fn catch_up(&mut self, most: u32) {
+        let tick = self.tick().min(self.simulation.as_ref().map_or(0, Simulation::tick) + most);
         while let Some(simulation) = self.simulation.as_mut().filter(|simulation| simulation.tick() < tick) {
             simulation.step(self.replay.inputs(simulation.tick()));
             if self.replay.check(simulation).is_err() {

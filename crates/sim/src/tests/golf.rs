@@ -227,3 +227,34 @@ fn the_bot_plays_every_bundled_hole_in_about_par() {
     };
     assert_eq!(bundled_stages(Mode::Golf).map(check).count(), 6);
 }
+
+fn hole_with(elements: &str, players: u8) -> Simulation {
+    let text = format!(
+        "(mode: Golf, elements: [Start(), Floor(size: (40, 40)), Goal(at: (15, 0, 15)), {elements}])"
+    );
+    go_on(&Arc::new(Stage::new(Source::from_ron(&text).read().unwrap())), players)
+}
+
+#[test]
+fn a_belt_carries_a_ball_to_its_end_or_to_a_wall() {
+    let belt = "Conveyor(at: (9, 0.2, 0), size: (4, 10), speed: 3)";
+    for (wall, stops) in [("", -8.0..-5.0), ("Box(at: (9, 0, -3), size: (4, 2, 1))", -2.1..-1.9)] {
+        let mut simulation = hole_with(&format!("{belt}, {wall}"), 1);
+        shoot(&mut simulation, vec3(9.0, 0.2, 4.0), Vec3::ZERO);
+        let (at, seconds) = (simulation.ball().at(), simulation.state.clock / TICK_HZ);
+        assert!(stops.contains(&at.z) && seconds < 8, "{at} after {seconds} s");
+    }
+}
+
+#[test]
+fn a_ball_that_lies_in_a_switch_neither_holds_it_nor_flips_it_again_when_struck() {
+    let gate =
+        r#"Moving(at: (-9, 0, 0), name: "gate", paused: true, spin: 90, with: [Box(size: (1, 1, 1))])"#;
+    let mut simulation = hole_with(&format!(r#"{gate}, Switch(at: (9, 0, 0), group: "gate")"#), 2);
+    for on in [true, false] {
+        let events = shoot(&mut simulation, Vec3::X * 9.0, Vec3::ZERO);
+        assert!(events.contains(&Event::Switch { switch: 0, on }), "{events:?}");
+    }
+    let events = [strike(&mut simulation, 15), wait(&mut simulation)].concat();
+    assert!(matches!(events[..], [Event::Stroke { .. }, Event::Turn { .. }]), "{events:?}");
+}

@@ -216,3 +216,21 @@ pub fn check_circuit((name, stage): (String, Arc<Stage>)) {
     play(&mut simulation, keyboard());
     assert!(race_of(&simulation).place <= 3, "{name}: {:?}", race_of(&simulation));
 }
+
+#[test]
+fn a_bot_that_is_only_slow_is_not_put_back() {
+    let changes: [fn(&mut Level); 3] = [
+        |level| level.physics.gravity = 1.5,
+        |level| level.route.iter_mut().for_each(|waypoint| waypoint.speed = 1.0),
+        |level| (level.physics.ball_radius, level.physics.drag) = (1.0, 0.1),
+    ];
+    for (index, change) in changes.into_iter().enumerate() {
+        let mut level = (**CIRCUIT.stage().level()).clone();
+        level.boosts.clear();
+        change(&mut level);
+        let mut simulation = start(&stage(level), 5);
+        simulation.throw(5, vec3(0.0, 1.0, -6.0), Vec3::ZERO);
+        let events = simulation.run(20 * TICK_HZ, CENTRED);
+        assert_eq!(events.first(), Some(&Event::Checkpoint { player: 5 }), "change {index}");
+    }
+}

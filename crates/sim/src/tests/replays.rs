@@ -252,3 +252,21 @@ fn seeking_either_way_shows_what_playing_through_shows() {
         assert!(from_the_simulation > 30);
     }
 }
+
+#[test]
+fn a_far_seek_among_many_props_shows_the_track_until_the_simulation_has_caught_up() {
+    let source = tiltlab_level::Source::from_ron(
+        "Level(elements: [Start(), Floor(size: (400, 9)), Repeat(count: 70, step: (2, 0, 0), with: [Crate(at: (3, 0, 0))])])",
+    );
+    let stage = Arc::new(Stage::new(source.read().unwrap()));
+    let mut simulation = Simulation::new(stage.clone(), Setup { players: 1, respawn: true });
+    let mut recorder = Recorder::new(&simulation, &source);
+    for _ in 0..600 {
+        simulation.step(&[]);
+        recorder.record(&[], &simulation);
+    }
+    let mut playback = Playback::new(Arc::new(recorder.replay()), stage);
+    assert_eq!((playback.seek(400).props.len(), playback.step().unwrap().props.len()), (64, 64));
+    assert_eq!(std::iter::from_fn(|| playback.step()).last(), Some(simulation.frame()));
+    assert_eq!(playback.seek(345).props.len(), 70);
+}
