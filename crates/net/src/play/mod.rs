@@ -8,6 +8,7 @@ mod feed;
 mod ledger;
 mod pace;
 mod rollback;
+mod shot_clock;
 mod view;
 
 use tiltlab_sim::{Bot, CollisionDiagnostics, Frame, Input, Recorder, Setup, Simulation, StateHash};
@@ -15,6 +16,7 @@ use tiltlab_sim::{Bot, CollisionDiagnostics, Frame, Input, Recorder, Setup, Simu
 pub(crate) use self::ledger::Ledger;
 pub(crate) use self::pace::Pace;
 use self::rollback::Rollback;
+use self::shot_clock::ShotClock;
 use self::view::View;
 use crate::message::{Round, Span};
 use crate::{Content, Ending, Label, MAX_INPUT_DELAY, News, Options, PREDICTION_WINDOW, Record};
@@ -44,6 +46,7 @@ pub struct Match {
     /// The last tick, once that is known.
     pub(crate) end: Option<u32>,
     bots: Vec<(u8, Bot)>,
+    shot_clock: ShotClock,
     predicted: Rollback,
     view: View,
     confirmed: Simulation,
@@ -70,6 +73,7 @@ impl Match {
             names,
             end: options.ticks,
             bots: Vec::new(),
+            shot_clock: ShotClock::default(),
             predicted: Rollback::new(predicted),
             view: View::new(confirmed.frame()),
             recorder: Recorder::new(&confirmed, &content.source),
@@ -127,7 +131,8 @@ impl Match {
     /// Enters this machine's inputs. After a change of delay an input is repeated, or skipped, to fill each tick once.
     fn commit(&mut self, input: Input, delay: u32) {
         let tick = self.tick();
-        let mut own = input.present();
+        let mut own =
+            self.shot_clock.input(input.present(), self.me, &self.view.frame, &self.predicted.simulation);
         for (player, bot) in &mut self.bots {
             if *player == self.me {
                 own = bot.input(&self.predicted.simulation);

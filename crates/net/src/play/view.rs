@@ -43,7 +43,7 @@ impl View {
 
     pub fn note_predicted(&mut self, tick: u32, events: &[Event]) {
         for &event in events.iter().filter(|event| !is_result(event)) {
-            match self.shown.iter_mut().find(|shown| shown.undone && shown.event == event) {
+            match self.shown.iter_mut().find(|shown| shown.undone && is_same(shown.event, event)) {
                 Some(shown) => (shown.tick, shown.undone) = (tick, false),
                 None => {
                     self.shown.push(Shown { event, tick, undone: false });
@@ -96,6 +96,31 @@ impl View {
     }
 }
 
+/// A rollback can change how hard something happened, and it is still the same event.
+fn is_same(a: Event, b: Event) -> bool {
+    match (a, b) {
+        (Event::Impact { player: a, .. }, Event::Impact { player: b, .. })
+        | (Event::Stroke { player: a, .. }, Event::Stroke { player: b, .. }) => a == b,
+        _ => a == b,
+    }
+}
+
 fn is_result(event: &Event) -> bool {
     matches!(event, Event::Finished { .. } | Event::Crushed { .. })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_that_a_rollback_only_makes_harder_is_not_shown_again() {
+        let events =
+            |player, force| [Event::Stroke { player, power: force }, Event::Impact { player, speed: force }];
+        let mut view = View::new(Frame::default());
+        view.note_predicted(5, &events(0, 0.5));
+        view.rewind(3);
+        view.note_predicted(6, &[events(1, 0.7), events(0, 0.6)].concat());
+        assert_eq!(view.fresh, [events(0, 0.5), events(1, 0.7)].concat());
+    }
 }

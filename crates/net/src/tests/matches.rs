@@ -286,6 +286,17 @@ fn a_hole_of_golf_is_played_out_in_turn() {
     assert!(frame.players.iter().all(|one| one.strokes > 0 && one.outcome.unwrap().0 == Outcome::Goal));
 }
 
+#[test]
+fn golfers_who_do_nothing_have_their_strokes_played_for_them() {
+    let mut party = Party::gathered(bundled("golf-1"), 2, ROUGH, 1);
+    party.players.iter_mut().for_each(|player| player.stick = Some(Input::default()));
+    party.start(None);
+    party.run(55 * SECOND);
+    assert_eq!(party.host().playing().unwrap().frame().players[0].strokes, 0);
+    let frame = play_out(&mut party);
+    assert!(frame.players.iter().all(|one| one.outcome.unwrap().0 == Outcome::Goal));
+}
+
 /// Timing decides which input falls on which tick, so this covers the link and the pacing as well.
 #[test]
 fn pinned_match() {
