@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use tiltlab_profiler::{Comparison, Counter, Variant, Workload};
 use tiltlab_render::counters::RenderCounters;
-use tiltlab_sim::{READY_TICKS, TICK_HZ};
+use tiltlab_sim::{TICK_HZ, ready_ticks};
 
 use crate::session::{self, Loan, Session};
 use crate::settings::{self, Settings};
@@ -21,7 +21,8 @@ pub fn variant(name: impl Into<String>, settings: Settings) -> Variant {
 pub fn compare(world: &mut World, sides: Vec<[Variant; 2]>, budget: Duration) {
     let session = world.resource::<Session>();
     // The clock stops with the run, so time spent at the results is left out.
-    let start = READY_TICKS + session.latest().frame.clock.saturating_sub(STRETCH_TICKS);
+    let ready = ready_ticks(world.resource::<crate::loading::CurrentLevel>().level().mode);
+    let start = ready + session.latest().frame.clock.saturating_sub(STRETCH_TICKS);
     let (run, ticks) = (session.number(), start..start + STRETCH_TICKS);
     let settings = world.resource::<Settings>().clone();
     let loan = session::lend(world, ticks.clone());

@@ -57,16 +57,15 @@ impl Suite {
         }
     }
 
-    /// The lab level made for it and the smallest floor, or every bundled level, or every floor.
+    /// The lab level made for it and the smallest floor, or every bundled level, or every floor and circuit.
     fn default_levels(self) -> Vec<PathBuf> {
+        let bundled = |wanted: fn(Mode) -> bool| {
+            let levels = tiltlab_level::bundled().into_iter().filter(|level| wanted(level.mode));
+            levels.map(|level| level.name.into()).collect()
+        };
         let names: &[&str] = match self {
-            Self::Collision | Self::Frame => {
-                return tiltlab_level::bundled().into_iter().map(|level| level.name.into()).collect();
-            }
-            Self::Rollback => {
-                let floors = tiltlab_level::bundled().into_iter().filter(|level| level.mode != Mode::Lab);
-                return floors.map(|level| level.name.into()).collect();
-            }
+            Self::Collision | Self::Frame => return bundled(|_| true),
+            Self::Rollback => return bundled(|mode| matches!(mode, Mode::Main | Mode::Race)),
             Self::Culling => &["backdrop", "ferries"],
             Self::Batching | Self::Textures => &["town", "ferries"],
             Self::Lod => &["forest", "ferries"],
