@@ -37,7 +37,7 @@ pub fn replay(file: &Path, assignments: &[Assignment], output: Output) -> anyhow
     let (replay, level, source) = super::replays::open(file)?;
     let replay = Arc::new(replay);
     run(assignments, |world| {
-        Prepared::new(file, level, source, world.resource::<Settings>())
+        Prepared::new(source.name().as_ref(), level, source.clone(), world.resource::<Settings>())
             .enter(world, Script::Replay(replay.clone()));
     })?;
     super::replays::report(&replay, output)
