@@ -139,7 +139,8 @@ fn play_in_window<T>(
 }
 
 fn report(frames: &[FrameRecord], parts: &[(Part, &str)], gpu: &str, output: Output) -> anyhow::Result<()> {
-    let mut json = json!({ "frames": frames.len(), "gpu": gpu });
+    let mean = frames.iter().map(|frame| frame.total.as_secs_f64() * 1e3).sum::<f64>() / frames.len() as f64;
+    let mut json = json!({ "frames": frames.len(), "gpu": gpu, "frame_ms_mean": mean });
     let mut text = format!("{} frames on {gpu}\n{:<14} {:>10} {:>10}", frames.len(), "ms", "p50", "p99");
     let ticks = |frame: &FrameRecord| {
         parts

@@ -13,6 +13,7 @@ use crate::schedule::FrameSystems;
 use crate::session::Session;
 use crate::settings::{Settings, Timestep};
 pub use clock::{Clock, TICK};
+pub use frame_cap::Hidden;
 pub use interpolation::Shown;
 
 /// The most that one frame waits for logic. Past it the game slows down, and the window stays usable.

@@ -125,7 +125,7 @@ fn assign(
     }
 }
 
-/// One face a frame, so that no frame is slow.
+/// One face a frame, to spread the cost. The first also compiles the shaders for its format.
 fn bake(world: &mut World) {
     // Scenery that is still being merged and simplified would be slow to draw, and never the same twice.
     let is_ready = settings::busy(world).iter().all(|&key| key == "backdrop");
@@ -150,7 +150,14 @@ fn bake(world: &mut World) {
         let layer = views::layer(MAX_VIEWS);
         let sky = world.resource::<SkyLook>().around(walls.centre, layer);
         let target = (RenderTarget::from(picture.clone()), RenderLayers::default().with(layer));
-        easel.extend([world.spawn((camera, plain, target)).id(), world.spawn(sky).id()]);
+        let painter = world.spawn((camera, plain, target)).id();
+        let mut lights = world.query::<(&EnvironmentMapLight, &AmbientLight)>();
+        if let Some((mirrored, ambient)) = lights.iter(world).next() {
+            let lights =
+                (EnvironmentMapLight { rotation: Quat::IDENTITY, ..mirrored.clone() }, ambient.clone());
+            world.entity_mut(painter).insert(lights);
+        }
+        easel.extend([painter, world.spawn(sky).id()]);
 
         let material = StandardMaterial { unlit: true, fog_enabled: false, ..picture.into() };
         let look = (

@@ -38,7 +38,7 @@ impl Walls {
     pub const FACES: usize = SIDES + 2;
 
     /// From the centre to an upright edge, on the level.
-    fn to_edge(&self) -> f32 {
+    fn edge_distance(&self) -> f32 {
         self.distance / (TAU / 2.0 / SIDES as f32).cos()
     }
 
@@ -68,7 +68,7 @@ impl Walls {
     /// How far ahead of an eye the room ends, at most.
     pub fn depth(&self, eye: &Transform) -> f32 {
         let ahead = eye.forward();
-        let across = self.to_edge() * ahead.xz().length() + HEIGHT * self.distance * ahead.y.abs();
+        let across = self.edge_distance() * ahead.xz().length() + HEIGHT * self.distance * ahead.y.abs();
         ahead.dot(self.centre - eye.translation) + across
     }
 }

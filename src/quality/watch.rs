@@ -52,7 +52,7 @@ fn hold(
         Some(Hold::Measuring)
     } else if world.resource::<Settings>().quality == QualityMode::Fixed {
         Some(Hold::Fixed)
-    } else if !windows.iter(world).any(|window| window.physical_size().min_element() > 0) {
+    } else if windows.iter(world).next().is_none() || world.resource::<crate::fixed_logic::Hidden>().0 {
         Some(Hold::Hidden)
     } else if world.contains_resource::<Loading>()
         || !world.contains_resource::<CurrentLevel>()

@@ -111,7 +111,6 @@ fn spawn_views(
     mut commands: Commands,
     session: Res<Session>,
     current: Res<CurrentLevel>,
-    adapter: Res<RenderAdapterInfo>,
     old: Query<(Entity, &View)>,
 ) {
     // Cameras are kept where they can be, since a new one has every mesh queued afresh.
@@ -132,8 +131,8 @@ fn spawn_views(
                 ..default()
             };
             let layers = RenderLayers::default().with(sky::layer(player));
-            let msaa = if is_software(&adapter) { Msaa::Off } else { Msaa::Sample4 };
-            let parts = (Camera3d::default(), camera, layers, ClusterConfig::Single, msaa);
+
+            let parts = (Camera3d::default(), camera, layers, ClusterConfig::Single);
             // The screen's own last pass does the tone mapping.
             let output = (OnScreen, Tonemapping::None, DebandDither::Disabled);
             commands.spawn((View { player }, parts, output)).id()
@@ -170,14 +169,22 @@ fn lay_out(
     }
 }
 
-/// Full shading draws in HDR, and what is brighter than any sunlit surface glows.
+/// Full shading draws in HDR, multisampled on a GPU, and what is brighter than any sunlit surface glows.
 fn choose_range(
     mut commands: Commands,
     quality: Res<Quality>,
-    views: Query<(Entity, Option<&Bloom>), With<View>>,
+    (canvas, adapter): (Res<Canvas>, Res<RenderAdapterInfo>),
+    mut views: Query<(Entity, Option<&Bloom>, &mut Msaa), With<View>>,
 ) {
-    let max_mip_dimension = BLOOM_ROWS / if views.count() > 2 { 2 } else { 1 };
-    for (entity, bloom) in &views {
+    // Bevy makes the blur as wide as the view's shape asks, and every GPU takes this many columns.
+    let most_rows = (8192 * canvas.size.y / canvas.size.x.max(1)).max(4);
+    let max_mip_dimension = most_rows.min(BLOOM_ROWS / if views.count() > 2 { 2 } else { 1 });
+    for (entity, bloom, mut msaa) in &mut views {
+        msaa.set_if_neq(if quality.simple_shading || is_software(&adapter) {
+            Msaa::Off
+        } else {
+            Msaa::Sample4
+        });
         match bloom {
             Some(_) if quality.simple_shading => _ = commands.entity(entity).remove::<(Bloom, Hdr)>(),
             Some(bloom) if bloom.max_mip_dimension == max_mip_dimension => {}

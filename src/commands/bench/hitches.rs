@@ -18,11 +18,14 @@ const RESULTS_FRAMES: u32 = 4 * TICK_HZ;
 /// What an event causes may be drawn up to this many frames after it.
 const AFTERMATH: usize = 5;
 
-/// The minute begins with the first frame after loading.
+/// These show the level for the first time and warm its shaders, so they count as loading.
+const LOADING_FRAMES: usize = 3;
+
+/// The minute begins after those, with whatever background work is still under way.
 pub fn measure(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
     let mut game = bench.open(bench.settings)?;
     session::start(game.app.world_mut(), Script::Play { people: 0, bots: 1 });
-    game.settle();
+    (0..LOADING_FRAMES).for_each(|_| _ = game.still_frame());
     let (mut times, mut frames_over) = (Vec::new(), 0);
     let [mut pickups, mut goals, mut retries] = [(); 3].map(|()| Vec::new());
     for number in 0..FRAMES as usize {

@@ -7,10 +7,11 @@ use anyhow::Context;
 use bevy::prelude::*;
 use tiltlab_level::Mode;
 use tiltlab_profiler::percentile;
+use tiltlab_sim::Stage;
 
 use super::render::{counted, empty_level, script};
 use super::{Bench, Measured};
-use crate::loading::{Loading, Prepared};
+use crate::loading::{CurrentLevel, Loading, Prepared};
 use crate::offscreen::Offscreen;
 use crate::session::Script;
 use crate::settings::{self, Preset, Settings};
@@ -26,8 +27,11 @@ pub fn load(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
     let sides = [bench.preset(Preset::Stock), bench.settings.clone()];
     let mut game = bench.show(empty_level(bench.settings)?, bench.settings);
     let [mut playable, mut finished, mut frames] = [(); 3].map(|()| [Vec::new(), Vec::new()]);
-    // The first load compiles the shaders for both sides, so it isn't counted.
-    enter(&mut game, bench.level, &sides[0])?;
+    // The first loads compile shaders, so they aren't counted.
+    for settings in &sides {
+        game.app.insert_resource(settings.clone());
+        enter(&mut game, bench.level, settings)?;
+    }
     for round in 0..ROUNDS {
         (bench.progress)(round as f32 / ROUNDS as f32);
         for (side, settings) in sides.iter().enumerate() {
@@ -37,16 +41,36 @@ pub fn load(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
             let start = Instant::now();
             enter(&mut game, bench.level, settings)?;
             playable[side].push(start.elapsed());
-            let (end, meanwhile) = draw_until_idle(&mut game, Offscreen::play_frame);
+            let (end, mut meanwhile) = draw_until_idle(&mut game, Offscreen::play_frame);
             finished[side].push(end - start);
+            // A side with no background work has only its idle frames to show.
+            if meanwhile.len() > IDLE_FRAMES {
+                meanwhile.truncate(meanwhile.len() - IDLE_FRAMES);
+            }
             frames[side].extend(meanwhile);
         }
     }
     let row = |metric, times: &[Vec<Duration>; 2], percent| {
         counted(metric, "ms", NAME, times.each_ref().map(|times| percentile(times.iter().copied(), percent)))
     };
+    // `preset=stock` builds our indexes, to keep the hash. A stock game would build Rapier's meshes instead.
+    let level = game.app.world().resource::<CurrentLevel>().stage.level().clone();
+    let index = || {
+        let start = Instant::now();
+        Stage::new(level.clone()).prepare(sides[0].collision);
+        start.elapsed()
+    };
+    let indexes = percentile((0..ROUNDS).map(|_| index()), 50);
+    let meshes = tiltlab_sim::bench::stock_build(&game.app.world().resource::<CurrentLevel>().stage);
+    let [stock, ours] = playable.map(|times| percentile(times, 50));
     Ok(vec![
-        row("playable", &playable, 50),
+        counted("playable", "ms", "preset=stock with Rapier's meshes", [stock - indexes + meshes, ours]),
+        counted(
+            "playable_uncollided",
+            "ms",
+            "preset=stock with no collision at all",
+            [stock - indexes, ours],
+        ),
         row("finished", &finished, 50),
         row("frame_meanwhile", &frames, 50),
         row("worst_frame_meanwhile", &frames, 100),

@@ -12,6 +12,7 @@ use super::render::counted;
 use super::{Bench, Measured};
 use crate::loading::{self, CurrentLevel};
 use crate::offscreen::Offscreen;
+use crate::quality::Quality;
 use crate::session::{self, Script};
 use crate::settings::{Assignment, Settings};
 use crate::ui::TitleMenu;
@@ -60,7 +61,9 @@ pub fn measure(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
     for (done, switch) in SWITCHES.into_iter().enumerate() {
         (bench.progress)(done as f32 / SWITCHES.len() as f32);
         let changed = bench.with(switch);
-        if changed != *bench.settings {
+        let is_simple = game.app.world().resource::<Quality>().simple_shading;
+        let in_force = if is_simple { "shading=simple" } else { "shading=full" };
+        if changed != *bench.settings && switch != in_force {
             game.settle();
             note(switch, wait(game, |world| world.insert_resource(changed)));
             game.settle();

@@ -67,5 +67,10 @@ pub fn collision(stage: &Arc<Stage>) -> Result<Vec<Row>, Disagreement> {
     Ok(rows)
 }
 
+/// The time that Rapier takes to build its own triangle meshes for a stage, in milliseconds.
+pub fn stock_build(stage: &Stage) -> f64 {
+    StockMeshes::build(stage).1.first().map_or(0.0, |build| build.baseline)
+}
+
 #[cfg(test)]
 mod tests;
