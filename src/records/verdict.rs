@@ -109,3 +109,26 @@ fn measure(level: &Level, player: &PlayerFrame) -> Vec<(Measure, u32)> {
         Mode::Golf => vec![(Measure::Strokes, player.strokes.into())],
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tiltlab_level::Rules;
+    use tiltlab_sim::RaceFrame;
+
+    use super::*;
+
+    #[test]
+    fn each_mode_has_its_measures_and_only_a_bonus_floor_counts_a_fall() {
+        let of = |mode, bonus, outcome| {
+            let race = (mode == Mode::Race).then(|| RaceFrame { best_lap: Some(20), ..default() });
+            let player =
+                PlayerFrame { outcome: Some((outcome, 70)), score: 900, strokes: 3, race, ..default() };
+            measure(&Level { mode, rules: Rules { bonus, ..default() }, ..default() }, &player)
+        };
+        assert_eq!(of(Mode::Race, false, Outcome::Goal), [(Measure::Time, 70), (Measure::Lap, 20)]);
+        assert_eq!(of(Mode::Golf, false, Outcome::Goal), [(Measure::Strokes, 3)]);
+        assert_eq!(of(Mode::Golf, false, Outcome::Timeout), []);
+        assert_eq!(of(Mode::Main, false, Outcome::Fall), []);
+        assert_eq!(of(Mode::Main, true, Outcome::Fall), [(Measure::Score, 900)]);
+    }
+}

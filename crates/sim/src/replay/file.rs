@@ -48,15 +48,20 @@ pub enum ReplayFault {
     Level(#[from] SourceError),
 }
 
+fn stored_level(path: &Path, hash: ContentHash) -> Result<Source, ReplayFault> {
+    let source = Source::from_bytes(&read(path, MAX_LEVEL_BYTES)?)?;
+    Some(source).filter(|source| source.hash() == hash).ok_or(ReplayFault::OtherLevel)
+}
+
 impl Replay {
-    /// Writes the replay, and its level unless that is already stored. Neither is ever seen half written.
+    /// Writes the replay, and its level unless that is already stored whole. Neither is ever seen half written.
     pub fn save(&self, path: impl AsRef<Path>, source: &Source) -> Result<(), ReplayError> {
         let path = path.as_ref();
         if source.hash() != self.header.level {
             return Err(at(path)(ReplayFault::OtherLevel));
         }
         let level = Self::level_path(path, self.header.level);
-        if !level.exists() {
+        if stored_level(&level, self.header.level).is_err() {
             write(&level, &source.to_bytes()).map_err(at(&level))?;
         }
         write(path, &self.to_bytes()).map_err(at(path))
@@ -70,12 +75,8 @@ impl Replay {
         if !level.exists() {
             return Err(at(path)(ReplayFault::MissingLevel(level)));
         }
-        let source = read(&level, MAX_LEVEL_BYTES).and_then(|bytes| {
-            Some(Source::from_bytes(&bytes)?)
-                .filter(|source| source.hash() == replay.header.level)
-                .ok_or(ReplayFault::OtherLevel)
-        });
-        Ok((replay, source.map_err(at(&level))?))
+        let source = stored_level(&level, replay.header.level).map_err(at(&level))?;
+        Ok((replay, source))
     }
 
     /// Where the replay at `replay` keeps a level.

@@ -38,6 +38,16 @@ fn replays_share_one_stored_level_in_a_folder_with_any_name() {
 }
 
 #[test]
+fn saving_mends_a_stored_level_that_is_damaged() {
+    let (home, run) = (tempfile::tempdir().unwrap(), WORKS.play());
+    let [old, new] = ["old", "new"].map(|name| home.path().join(name));
+    run.replay.save(&old, &run.source).unwrap();
+    fs::write(Replay::level_path(&old, run.source.hash()), "damaged").unwrap();
+    run.replay.save(&new, &run.source).unwrap();
+    assert!([old, new].iter().all(|path| Replay::open(path).unwrap().1 == run.source));
+}
+
+#[test]
 fn quitting_at_any_tick_leaves_a_valid_replay() {
     let run = WORKS.play();
     let mut simulation = Simulation::new(run.stage.clone(), Setup { players: 2, respawn: true });
