@@ -13,6 +13,7 @@ impl Plugin for SoftwareRendererPlugin {
 
     fn finish(&self, app: &mut App) {
         if is_software(app.world().resource()) {
+            keep_freed_memory();
             run_systems_in_turn(app.world_mut());
             run_systems_in_turn(app.sub_app_mut(RenderApp).world_mut());
         }
@@ -27,4 +28,11 @@ fn run_systems_in_turn(world: &mut World) {
         let applies_commands = schedule.label() != ExtractSchedule.intern();
         schedule.set_executor(SingleThreadedExecutor::new()).set_apply_final_deferred(applies_commands);
     }
+}
+
+/// The rasteriser allocates and frees megabytes for each pass, and glibc would hand them back to the system and
+/// fault them in again. It keeps twice the largest block that has been freed, if that is under 32 MiB. To other
+/// allocators this is nothing.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }

@@ -3,16 +3,15 @@
 use bevy::core_pipeline::core_3d::{
     AlphaMask3d, Opaque3d, Transparent3d, main_opaque_pass_3d, main_transparent_pass_3d,
 };
-use bevy::core_pipeline::skybox::{SkyboxBindGroup, SkyboxPipelineId};
 use bevy::core_pipeline::{Core3d, Core3dSystems};
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
 use bevy::render::render_phase::{
     DrawError, TrackedRenderPass, ViewBinnedRenderPhases, ViewSortedRenderPhases,
 };
-use bevy::render::render_resource::{PipelineCache, RenderPassDescriptor, StoreOp};
+use bevy::render::render_resource::{RenderPassDescriptor, StoreOp};
 use bevy::render::renderer::{RenderContext, ViewQuery};
-use bevy::render::view::{ExtractedView, ViewDepthTexture, ViewUniformOffset};
+use bevy::render::view::{ExtractedView, ViewDepthTexture};
 use bevy::render::{Render, RenderApp, RenderSystems};
 
 use super::{OnScreen, Screen};
@@ -69,32 +68,19 @@ fn begin<'a>(
 
 fn opaque(
     world: &World,
-    view: ViewQuery<(
-        &Direct,
-        &ExtractedCamera,
-        &ExtractedView,
-        Option<(&SkyboxPipelineId, &SkyboxBindGroup, &ViewUniformOffset)>,
-    )>,
+    view: ViewQuery<(&Direct, &ExtractedCamera, &ExtractedView)>,
     screen: If<Res<Screen>>,
     solid: Res<ViewBinnedRenderPhases<Opaque3d>>,
     masked: Res<ViewBinnedRenderPhases<AlphaMask3d>>,
-    pipelines: Res<PipelineCache>,
     mut context: RenderContext,
 ) {
-    let (entity, (direct, camera, view, skybox)) = (view.entity(), view.into_inner());
+    let (entity, (direct, camera, view)) = (view.entity(), view.into_inner());
     let mut pass = begin(&mut context, &screen, direct, camera);
     if let Some(phase) = solid.get(&view.retained_view_entity) {
         report(phase.render(&mut pass, world, entity));
     }
     if let Some(phase) = masked.get(&view.retained_view_entity) {
         report(phase.render(&mut pass, world, entity));
-    }
-    if let Some((id, SkyboxBindGroup((group, offset)), view_offset)) = skybox
-        && let Some(pipeline) = pipelines.get_render_pipeline(id.0)
-    {
-        pass.set_render_pipeline(pipeline);
-        pass.set_bind_group(0, group, &[view_offset.offset, *offset]);
-        pass.draw(0..3, 0..1);
     }
 }
 

@@ -25,6 +25,9 @@ use super::pens::{self, Pen};
 
 const SHADER: Handle<Shader> = uuid_handle!("b8e4a9d2-17c3-4f65-8d20-3a5c9e71f4b8");
 
+/// By then the shaders and the font's texture have arrived.
+const WARMING_FRAMES: u8 = 4;
+
 pub fn plugin(app: &mut App) {
     load_internal_asset!(app, SHADER, "interface.wgsl", Shader::from_wgsl);
     // A new glyph then reaches the GPU in the frame that first shows it.
@@ -89,6 +92,7 @@ fn prepare(
     mut painting: ResMut<Painting>,
     (stock, cache): (Res<EguiPipeline>, Res<PipelineCache>),
     (device, queue): (Res<RenderDevice>, Res<RenderQueue>),
+    mut warming: Local<u8>,
 ) {
     let Painting { vertices, indices, strokes, pipelines } = &mut *painting;
     for &pen in Pen::VARIANTS {
@@ -116,6 +120,12 @@ fn prepare(
         }
         indices.extend(mesh.indices.iter().map(|index| first_vertex + index));
         vertices.extend(mesh.vertices);
+    }
+    // A driver finishes a shader at its first draw, which for some pens would be at the first menu.
+    if *warming < WARMING_FRAMES && !indices.is_empty() {
+        *warming += 1;
+        let unseen = |&pen| Stroke { indices: 0..3, pen, texture: default(), clip: default() };
+        strokes.extend(Pen::VARIANTS.iter().map(unseen));
     }
     vertices.write_buffer(&device, &queue);
     indices.write_buffer(&device, &queue);

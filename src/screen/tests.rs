@@ -10,9 +10,14 @@ use crate::offscreen::Offscreen;
 use crate::render_switches::tests::{difference, game_of, picture};
 use crate::views::{View, share};
 
-/// The sky is pure white and has no sun in sight. A see-through box behind the start comes into no view at first.
+/// The sky is pure white, and the sun is behind the cameras.
+const BARE: &str = r##"Level(
+    sky: Gradient(colors: ["#fff", "#fff"], sun: (0, 0.2, 1)),
+    elements: [Start(), Floor(size: (8, 8), material: "#37c")],
+)"##;
+
+/// A see-through box behind the start comes into no view at first.
 const LEVEL: &str = r##"Level(
-    sky: Gradient(colors: ["#fff", "#fff"], clouds: None, sun: (0, 1, 1)),
     elements: [
         Start(), Floor(size: (8, 30), material: "#37c"), Banana(at: (0, 0, -4)), Goal(at: (0, 0, -9)),
         Waypoint(at: (0, 0, -9)), Box(at: (0, 0, 12), size: (1, 1, 1), material: "#44aaff88"),
@@ -31,7 +36,7 @@ fn skies(picture: &RgbImage) -> [[u8; 3]; 4] {
 
 #[test]
 fn every_view_is_tone_mapped_once_and_the_interface_never() {
-    let mut game = game_of(LEVEL, 4, "");
+    let mut game = game_of(BARE, 4, "");
     assert_eq!(skies(&picture(&mut game, "shading=simple")), [[255; 3]; 4]);
     for scale in [100, 50] {
         let full = picture(&mut game, &format!("shading=full render_scale={scale}"));

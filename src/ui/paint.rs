@@ -101,8 +101,6 @@ impl Brush {
 
     /// Display lettering, for use on a panel.
     pub fn letters(&self, anchor: Align2, offset: [f32; 2], size: f32, color: Color32, text: &str) -> Rect {
-        // A glyph reaches the GPU a frame after its first use, so a running number would blink.
-        _ = self.painter.layout_no_wrap("0123456789".into(), self.display_font(size), WHITE);
         self.painter.text(self.at(anchor, offset), anchor, text, self.display_font(size), color)
     }
 

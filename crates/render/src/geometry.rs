@@ -19,7 +19,7 @@ pub const WIDTHS: [usize; 5] = [3, 2, 2, 4, 4];
 
 pub const NORMALS: usize = 0;
 pub const UVS: usize = 1;
-const TANGENTS: usize = 4;
+pub const TANGENTS: usize = 4;
 
 /// What can be told of a mesh without copying it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@
 
 mod chains;
 mod choice;
+mod creases;
 mod deviation;
 mod per_view;
 mod ranges;

@@ -2,6 +2,7 @@
 
 use meshopt::SimplifyOptions;
 
+use super::creases::rounded;
 use super::deviation::{deviation, samples};
 use crate::geometry::{Geometry, WIDTHS, bounds};
 
@@ -20,6 +21,10 @@ const WEIGHTS: [f32; 5] = [0.1, 3.0, 0.0, 1.2, 0.0];
 /// meshoptimizer estimates the error before it moves the vertices to fit the surface, which about halves it.
 /// So the shape's error is measured, and this share of the estimate stands for the attributes'.
 const FITTED: f32 = 0.6;
+
+/// Faces up to this many times as wide as a level's error lose their creases. By the weights above, that costs
+/// about a third of the error.
+const SMALL_FACE: f32 = 3.0;
 
 pub struct Simplified {
     pub geometry: Geometry,
@@ -79,7 +84,11 @@ pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
         let error = deviation(&samples, &geometry).max(FITTED * estimate).max(least_error);
         levels.push(Simplified { geometry, error });
     }
-    levels
+    let round = |Simplified { geometry, error }| Simplified {
+        geometry: welded(&rounded(geometry, SMALL_FACE * error)),
+        error,
+    };
+    levels.into_iter().map(round).collect()
 }
 
 /// Copies of a vertex would count as a seam, and an unindexed mesh is all copies.
