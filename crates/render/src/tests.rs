@@ -261,14 +261,14 @@ fn mirrored_and_see_through_meshes_are_not_merged() {
 
 #[test]
 fn a_batch_goes_once_its_largest_part_is_within_the_error_but_a_floor_of_joined_tiles_stays() {
-    // For the far camera a pixel covers 1.4 units, and a cube's radius is 0.87.
+    // For the far camera a pixel covers 2.9 units. The radius of a cube is 0.9, and of sixteen joined ones 8.
     for (side, is_drawn) in [(0.99, false), (1.0, true)] {
         let mut scene = Scene::new((MaterialBatchingPlugin, LodPlugin));
-        let [near, far] = [0.0, 1200.0].map(|z| scene.camera(Vec3::Z * z));
+        let [near, far] = [0.0, 2500.0].map(|z| scene.camera(Vec3::Z * z));
         let cube = scene.world().add_asset(Cuboid::from_length(side));
-        // The last is far behind the cameras, and makes the scene so large that the rest fit one batch.
-        let row = (0..8_u8).map(|n| Vec3::new(n.into(), 0.0, -40.0));
-        row.chain([Vec3::Z * 2000.0]).for_each(|at| _ = scene.place(&cube, at));
+        // The last is far behind the cameras, and makes the scene so large that sixteen fit one batch.
+        let row = (0..32_u8).map(|n| Vec3::new(n.into(), 0.0, -40.0));
+        row.chain([Vec3::Z * 5000.0]).for_each(|at| _ = scene.place(&cube, at));
         scene.settle();
         assert!(!scene.listed(near).is_empty() && scene.count::<Batch>() > 0);
         assert_eq!(!scene.listed(far).is_empty(), is_drawn, "cubes of side {side}");

@@ -36,7 +36,7 @@ pub fn measure(bench: &mut Bench) -> anyhow::Result<Vec<Measured>> {
             .map(|game| (0..BLOCK_FRAMES).map(|_| game.play_frame().as_secs_f64() * 1e3).collect())
     });
     let frame = Estimate::from_pairs(blocks).context("too few frames were timed")?;
-    // These are equal if the copies really are out of sight.
+    // The copies add none. A larger scene has wider batches, though, which cull a little worse.
     let [few, many] = games.each_mut().map(|game| Some(game.counts().drawn()?.triangles as f64));
     let triangles = few.zip(many).map(|sides| counted("triangles", "a frame", NAME, sides.into()));
     Ok([timed("frame", NAME, frame)].into_iter().chain(triangles).collect())
