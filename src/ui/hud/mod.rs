@@ -134,7 +134,14 @@ pub fn show(
     };
     if people > 0 && is_new && !session.paused && frame.phase != Phase::Over {
         let keys = (views == 1).then(|| controls(&prompts, level.mode, &session.script, course.is_some()));
-        notes(&screen, [keys.unwrap_or_default(), hint]);
+        let has_shot_clock = frame.golf.is_some() && session.script.is_networked();
+        notes(
+            &screen,
+            [
+                keys.unwrap_or_default(),
+                if has_shot_clock { t!("golf.shot_clock", hint = hint) } else { hint },
+            ],
+        );
     }
     Ok(())
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::stopwatch::lap;
+use crate::contest::Contest;
 use crate::player::Player;
-use crate::{Bot, Input, Outcome, READY_TICKS, Setup, Simulation, Stage, TICK_HZ};
+use crate::{Bot, Input, Outcome, Setup, Simulation, Stage, TICK_HZ, ready_ticks};
 
 /// The longest run that is measured.
 const MOST_TICKS: usize = 30 * TICK_HZ as usize;
@@ -24,6 +25,7 @@ pub struct Run {
 
 pub struct Tick {
     players: Vec<Player>,
+    contest: Contest,
     inputs: Vec<Input>,
 }
 
@@ -33,7 +35,7 @@ impl Run {
         let level = stage.level();
         let setup = Setup { players, respawn: true };
         let length = (MOST_BODY_TICKS / (1 + level.props.len())).clamp(1, MOST_TICKS);
-        let lead_in = READY_TICKS as usize + if length < MOST_TICKS { LEAD_IN_TICKS } else { 0 };
+        let lead_in = ready_ticks(level.mode) as usize + if length < MOST_TICKS { LEAD_IN_TICKS } else { 0 };
 
         let mut simulation = Simulation::new(stage.clone(), setup);
         let mut bots: Vec<_> = (0..players).map(|player| Bot::new(level, player, 0)).collect();
@@ -43,9 +45,9 @@ impl Run {
             || (ticks.len() < lead_in + length && !simulation.state.players.iter().any(is_out))
         {
             let inputs: Vec<_> = bots.iter_mut().map(|bot| bot.input(&simulation)).collect();
-            let players = simulation.state.players.clone();
+            let (players, contest) = (simulation.state.players.clone(), simulation.state.contest.clone());
             simulation.step(&inputs);
-            ticks.push(Tick { players, inputs });
+            ticks.push(Tick { players, contest, inputs });
         }
         let measured = ticks.split_off(lead_in);
         Self { stage: stage.clone(), setup, lead_in: ticks, measured }
@@ -57,6 +59,7 @@ impl Tick {
     /// the inputs to step with.
     fn cue(&self, simulation: &mut Simulation) -> &[Input] {
         simulation.state.players.clone_from(&self.players);
+        simulation.state.contest.clone_from(&self.contest);
         &self.inputs
     }
 
