@@ -180,11 +180,13 @@ fn choose_range(
     let most_rows = (8192 * canvas.size.y / canvas.size.x.max(1)).max(4);
     let max_mip_dimension = most_rows.min(BLOOM_ROWS / if views.count() > 2 { 2 } else { 1 });
     for (entity, bloom, mut msaa) in &mut views {
-        msaa.set_if_neq(if quality.simple_shading || is_software(&adapter) {
-            Msaa::Off
-        } else {
-            Msaa::Sample4
-        });
+        if quality.is_changed() || msaa.is_added() {
+            msaa.set_if_neq(if quality.simple_shading || is_software(&adapter) {
+                Msaa::Off
+            } else {
+                Msaa::Sample4
+            });
+        }
         match bloom {
             Some(_) if quality.simple_shading => _ = commands.entity(entity).remove::<(Bloom, Hdr)>(),
             Some(bloom) if bloom.max_mip_dimension == max_mip_dimension => {}
