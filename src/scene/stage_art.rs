@@ -3,13 +3,14 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::image::{ImageAddressMode, ImageFilterMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::math::Affine3A;
-use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::mesh::PrimitiveTopology;
 use bevy::platform::collections::{HashMap, HashSet};
 use bevy::prelude::*;
 use bevy::render::render_resource::Face;
 use rayon::prelude::*;
 use tiltlab_level::{self as level, Alpha, Level, MeshId, Texture, Wrap};
 use tiltlab_render::mipmaps::ColorSpace;
+use tiltlab_render::narrowest_indices;
 use tiltlab_render::simple_shading::{Coat, Finish, Finishes};
 use tiltlab_render::texture_dedup::{DecodedTextures, TextureRequest, TextureSource};
 
@@ -147,7 +148,7 @@ fn mesh(source: &level::Mesh, bake: Mat3, Needs { decal, textured }: Needs) -> M
     let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
-        .with_inserted_indices(Indices::U32(indices.collect()));
+        .with_inserted_indices(narrowest_indices(indices.collect(), source.positions.len()));
     if textured && !source.uvs.is_empty() {
         mesh.insert_attribute(
             Mesh::ATTRIBUTE_UV_0,

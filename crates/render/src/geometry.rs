@@ -21,6 +21,15 @@ pub const NORMALS: usize = 0;
 pub const UVS: usize = 1;
 pub const TANGENTS: usize = 4;
 
+/// Sixteen bits where they do. The plugins' own meshes have these, and only meshes with indices of one width can
+/// share a draw.
+pub fn narrowest_indices(indices: Vec<u32>, vertices: usize) -> Indices {
+    match u16::try_from(vertices) {
+        Ok(_) => Indices::U16(indices.iter().map(|&index| index as u16).collect()),
+        Err(_) => Indices::U32(indices),
+    }
+}
+
 /// What can be told of a mesh without copying it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outline {
@@ -123,10 +132,7 @@ impl Geometry {
     }
 
     pub fn into_mesh(self) -> Mesh {
-        let indices = match u16::try_from(self.positions.len()) {
-            Ok(_) => Indices::U16(self.indices.iter().map(|&index| index as u16).collect()),
-            Err(_) => Indices::U32(self.indices),
-        };
+        let indices = narrowest_indices(self.indices, self.positions.len());
         let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
             .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, self.positions)
             .with_inserted_indices(indices);

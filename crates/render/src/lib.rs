@@ -22,6 +22,7 @@ pub mod texture_dedup;
 pub mod viewpoint;
 
 pub use geometry::bytes as mesh_bytes;
+pub use geometry::narrowest_indices;
 pub use lod::LodPlugin;
 pub use material_batching::MaterialBatchingPlugin;
 pub use material_swap::DrawAs;

@@ -88,8 +88,7 @@ fn make(full: &Geometry, role: Role) -> Made {
     let aabb = Aabb::enclosing(&full.positions).unwrap_or_default();
     let radius =
         full.positions.iter().map(|position| position.distance(aabb.center.into())).fold(0.0, f32::max);
-    let useful =
-        simplify::levels(full, role != Role::Object).into_iter().filter(|level| level.error < 2.0 * radius);
+    let useful = simplify::levels(full, role).into_iter().filter(|level| level.error < 2.0 * radius);
     let (mut errors, meshes): (Vec<_>, Vec<_>) =
         useful.map(|level| (level.error, level.geometry.into_mesh())).unzip();
     errors.insert(0, 0.0);

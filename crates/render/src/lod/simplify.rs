@@ -2,6 +2,7 @@
 
 use meshopt::SimplifyOptions;
 
+use super::chains::Role;
 use super::creases::rounded;
 use super::deviation::{deviation, samples};
 use crate::geometry::{Geometry, WIDTHS, bounds};
@@ -33,8 +34,8 @@ pub struct Simplified {
 }
 
 /// Finest first. Open borders are where meshes meet, so they stay put for as long as the rest can shrink,
-/// and for good if `keep_borders`.
-pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
+/// and for good unless the mesh is a whole object.
+pub fn levels(full: &Geometry, role: Role) -> Vec<Simplified> {
     let full = welded(full);
     let (min, max) = bounds(full.positions.iter().copied());
     let size = min.distance(max);
@@ -42,10 +43,8 @@ pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
         return Vec::new();
     }
     let samples = samples(&full);
-    // Each level is made from the one before, which takes a quarter of the time. Its shape is still measured
-    // against the full mesh.
-    let simplify = |finer: &Geometry, finer_estimate: f32, more: SimplifyOptions| {
-        let (before, (mut attributes, weights)) = (finer.indices.len(), weighted_attributes(finer));
+    let simplify = |finer: &Geometry, finer_estimate: f32, before: usize, more: SimplifyOptions| {
+        let (mut attributes, weights) = weighted_attributes(finer);
         // `Permissive` lets flat-shaded meshes collapse across their creases, and `Prune` drops small loose parts.
         let options =
             SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive | SimplifyOptions::Prune | more;
@@ -75,8 +74,12 @@ pub fn levels(full: &Geometry, keep_borders: bool) -> Vec<Simplified> {
     let (mut levels, mut estimate) = (Vec::<Simplified>::new(), 0.0);
     while levels.len() < MOST_LEVELS {
         let (finer, least_error) = levels.last().map_or((&full, 0.0), |last| (&last.geometry, last.error));
-        let freely = || (!keep_borders).then(|| simplify(finer, estimate, SimplifyOptions::None))?;
-        let Some(made) = simplify(finer, estimate, SimplifyOptions::LockBorder).or_else(freely) else {
+        // Starting from the level before takes a quarter of the time, but its errors add up, so that more triangles
+        // are drawn. That pays only for batches, of which there are thousands.
+        let (from, strayed) = if role == Role::Batch { (finer, estimate) } else { (&full, 0.0) };
+        let halve = |options| simplify(from, strayed, finer.indices.len(), options);
+        let freely = || (role == Role::Object).then(|| halve(SimplifyOptions::None))?;
+        let Some(made) = halve(SimplifyOptions::LockBorder).or_else(freely) else {
             break;
         };
         let geometry;
@@ -138,7 +141,7 @@ mod tests {
             .with_removed_attribute(Mesh::ATTRIBUTE_UV_0);
         for mesh in [ball(), flat, bare] {
             let full = Geometry::of(&mesh);
-            let levels = levels(&full, false);
+            let levels = levels(&full, Role::Object);
             assert!(levels.len() >= 3 && levels[2].geometry.triangles() <= full.triangles() / 8);
             for Simplified { geometry, error } in &levels[..3] {
                 let centres = geometry
@@ -157,7 +160,7 @@ mod tests {
         let front = Geometry::of(&Plane3d::default().mesh().size(8.0, 8.0).subdivisions(15).build());
         let mut sheet = front.clone();
         sheet.indices.extend(front.indices.iter().rev());
-        for Simplified { geometry, error } in levels(&sheet, false) {
+        for Simplified { geometry, error } in levels(&sheet, Role::Object) {
             let (min, max) = bounds(geometry.positions);
             assert!(
                 8.0 - (max - min).xz().min_element() <= 4.0 * error + 1e-3,
@@ -183,7 +186,7 @@ mod tests {
     fn a_piece_keeps_every_edge_of_its_border_at_every_level() {
         let mut hills = Geometry::of(&Plane3d::default().mesh().size(20.0, 20.0).subdivisions(62).build());
         hills.positions.iter_mut().for_each(|point| point.y = point.x.sin() * (0.7 * point.z).cos());
-        let levels = levels(&hills, true);
+        let levels = levels(&hills, Role::Piece);
         assert!(levels.len() >= 3);
         for level in levels {
             assert!(border(&level.geometry) == border(&hills));
