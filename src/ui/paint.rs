@@ -7,7 +7,7 @@ use bevy_egui::egui::{self, Align2, Color32, FontFamily, FontId, Painter, Pos2, 
 use bevy_egui::{EguiContext, PrimaryEguiContext};
 
 pub const INK: Color32 = Color32::from_rgb(22, 24, 60);
-pub const PANEL: Color32 = Color32::from_rgba_premultiplied(14, 16, 44, 236);
+pub const PANEL: Color32 = Color32::from_rgba_premultiplied(14, 16, 44, 247);
 pub const WHITE: Color32 = Color32::WHITE;
 pub const YELLOW: Color32 = Color32::from_rgb(255, 214, 48);
 pub const RED: Color32 = Color32::from_rgb(255, 92, 100);

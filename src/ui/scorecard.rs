@@ -54,7 +54,12 @@ pub fn scorecard(
         let (strokes, over) = Hole::total(played, player);
         name(2 + player, player_color(player), player_name(player, people));
         write(2 + player, total, WHITE, strokes.to_string());
-        write(2 + player, total + 1.3, against_par(over), format!("{over:+}"));
+        write(
+            2 + player,
+            total + 1.3,
+            against_par(over),
+            if over == 0 { "=".into() } else { format!("{over:+}") },
+        );
     }
     size[1] + 8.0
 }
