@@ -133,6 +133,9 @@ fn a_save_reloads_the_level_and_a_broken_one_leaves_it_running() {
     user.write("straight.ron", STRAIGHT);
     let desktop = Desktop::open(&user, "play straight.ron");
     desktop.wait_for_pixel("the floor", FLOOR, is_blue);
+    // The run begins after the fly-over.
+    desktop.wait_for_pixel("the clock", (640, 13), |pixel| pixel.iter().all(|&channel| channel < 110));
+    desktop.input("sleep 2");
 
     user.write("straight.ron", STRAIGHT.replace("Goal", "Gaol"));
     desktop.wait_for("the error", || desktop.log().contains("straight.ron:5:").then_some(()));
@@ -143,7 +146,8 @@ fn a_save_reloads_the_level_and_a_broken_one_leaves_it_running() {
 
     user.write("straight.ron", STRAIGHT.replace("#2040ff", "#ff4020"));
     desktop.wait_for_pixel("the new floor", FLOOR, |[red, _, blue]| red > 200 && blue < 90);
-    desktop.wait_for("the old version's replay", || replays(&user).pop());
+    let replay = desktop.wait_for("the old version's replay", || replays(&user).pop());
+    assert!(verify(&user, &replay)["outcome"].is_null(), "the reload ended the run");
 }
 
 #[test]
